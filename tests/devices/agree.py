@@ -103,13 +103,19 @@ def in_files(call, runtime, name, source):
     held = {name: Held(runtime, each.array) for name, each in call.operands().items()}
     parameters = re.search(rf"void {name}_kernel1?\((.*?)\)", source, re.S)[1]
     last = {"scratch": np.full(plan.scratch_bytes, 255, np.uint8), "status": np.zeros(1, np.int32)}
-    last = {key: Held(runtime, array) for key, array in last.items() if re.search(rf" {key}\b", parameters)}
+    last = {
+        key: Held(runtime, array)
+        for key, array in last.items()
+        if re.search(rf" {key}\b", parameters)
+    }
     given = scalars | {name: each.buffer for name, each in held.items()}
     wanted = [
         each.buffer if call.values.get(result["gradient_of"], 0) is not None else ctypes.c_void_p()
         for each, result in zip(results, call.op["results"], strict=True)
     ]
-    arguments = [given.get(each["name"], ctypes.c_void_p()) for each in (call.op["self"], *call.params)]
+    arguments = [
+        given.get(each["name"], ctypes.c_void_p()) for each in (call.op["self"], *call.params)
+    ]
     runtime.run(name, plan, [*wanted, *arguments, *sizes, *(each.buffer for each in last.values())])
     for each in (*results, *held.values(), *last.values()):
         each.take_back()
@@ -156,7 +162,9 @@ def passes(op, dtype, seed, calls, check):
         except (AssertionError, vf.Error) as error:
             scalars = {name: value for name, value in call.values.items() if np.isscalar(value)}
             print(f"FAILED: {op['name']}, {dtype}, call {number}", call.lengths, scalars)
-            print(f"batch {call.batch} shares {call.shared}", *str(error).splitlines()[:7], sep="\n")
+            print(
+                f"batch {call.batch} shares {call.shared}", *str(error).splitlines()[:7], sep="\n"
+            )
             return False
     return True
 

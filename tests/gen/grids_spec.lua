@@ -66,8 +66,12 @@ describe("the targets cuda and opencl", function()
   end)
 
   it("keep the names of a formula apart from those of the dialects", function()
-    folder:write("audio.lua", support.MODULE .. [[pointwise "a" { doc = ".", dtypes = { "float32" },
-      params = { "float kernel" }, formula = "exp = exp(self)  half = exp * kernel  result = half + half" }]])
+    folder:write(
+      "audio.lua",
+      support.MODULE
+        .. [[pointwise "a" { doc = ".", dtypes = { "float32" },
+      params = { "float kernel" }, formula = "exp = exp(self)  half = exp * kernel  result = half + half" }]]
+    )
     folder:succeeds("viewfold generate audio.lua --target opencl -o out")
     support.contains(folder:read("out/audio.cl"), "double kernel1,")
     support.lacks(folder:read("out/audio.cl"), "float exp ")

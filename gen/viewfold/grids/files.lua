@@ -66,7 +66,8 @@ local function count_rows(own, stage, multiply)
     return count(own, list, multiply), 1
   end
   list[1] = own:lanes_of(gradient)
-  return count(own, list, multiply), ir.operation("branch", "int", { own:is_shared(gradient), "batch", 1 })
+  return count(own, list, multiply),
+    ir.operation("branch", "int", { own:is_shared(gradient), "batch", 1 })
 end
 
 --- Whether the next row is nearer in memory than a row's next element.
@@ -168,7 +169,14 @@ local function plan_stage(own, stage, index)
   local length = count(own, stage.shared or {}, checked_times)
   local sizing = not stage.shared and ir.runtime("one_per_row", name, rows)
     or own.is_across and ir.runtime("across_rows", name, rows, length, own:chunk())
-    or ir.runtime("along_rows", name, rows, length, own:spacing() and own:chunk() or STEPS, own:spacing() or 1)
+    or ir.runtime(
+      "along_rows",
+      name,
+      rows,
+      length,
+      own:spacing() and own:chunk() or STEPS,
+      own:spacing() or 1
+    )
   local statements = { ir.assign(launch, sizing) }
   if has_slots then
     local along = stage.shared and not own.is_across and 0 or 1
@@ -177,7 +185,12 @@ local function plan_stage(own, stage, index)
   end
   local bytes
   for _, buffer in ipairs((has_slots or index == 1) and buffers_of(own, stage) or {}) do
-    bytes = ir.runtime("with_room", bytes or 0, count(own, buffer.axes, checked_times, "slots" .. index), size_of(buffer))
+    bytes = ir.runtime(
+      "with_room",
+      bytes or 0,
+      count(own, buffer.axes, checked_times, "slots" .. index),
+      size_of(buffer)
+    )
   end
   return ir.all(statements, bytes and ir.call(ir.runtime("need_scratch", "plan", bytes)))
 end
@@ -197,9 +210,12 @@ local function write_plan(own, grid, refuse)
   end
   local read = {}
   local body = prune(ir.all(statements, ir.leave(ir.runtime("check_plan", "plan"))), read)
-  local parameters = tables.filter(tables.join(own.arguments, own.lengths, own.strides), function(declared)
-    return not declared.pointer
-  end)
+  local parameters = tables.filter(
+    tables.join(own.arguments, own.lengths, own.strides),
+    function(declared)
+      return not declared.pointer
+    end
+  )
   return {
     body = body,
     parameters = parameters,
@@ -218,7 +234,8 @@ end
 ---@return string
 local function choose_number(op, dtype)
   local number = instances.of(op, dtype)[1]
-  number = op.compiled.integer_limit and types.dtypes[number] and types.dtypes[number].wide or number
+  number = op.compiled.integer_limit and types.dtypes[number] and types.dtypes[number].wide
+    or number
   return number == "extended" and "float64" or number
 end
 
@@ -242,11 +259,19 @@ local function write_op(prefix, op, dtype, form, refuse)
   local grid, number = grids.plan(op, form), choose_number(op, dtype)
   local own = pointers.kernel(op, dtype, number, prefix, grid)
   write.prepare(own, form, grid)
-  local record = { kernels = write_kernels(own, grid, refuse), number = number, instances = { { number = number } } }
+  local record = {
+    kernels = write_kernels(own, grid, refuse),
+    number = number,
+    instances = { { number = number } },
+  }
   record.name = prefix .. "_" .. (dtype == op.dtypes[1] and op.id or op.id .. "_" .. dtype)
   record.has_scratch, record.has_status = #own.buffers > 0, grids.checks_positions(grid)
-  local last = tables.join({ record.has_scratch and SCRATCH or nil }, { record.has_status and STATUS or nil })
-  record.parameters = tables.map(tables.join(own.arguments, own.lengths, own.strides, last), as_kernel_parameter)
+  local last = tables.join(
+    { record.has_scratch and SCRATCH or nil },
+    { record.has_status and STATUS or nil }
+  )
+  record.parameters =
+    tables.map(tables.join(own.arguments, own.lengths, own.strides, last), as_kernel_parameter)
   record.plan = write_plan(own, grid, refuse)
   record.plan.parameters = tables.map(record.plan.parameters, as_kernel_parameter)
   return record
@@ -277,11 +302,14 @@ local function write_dtypes(prefix, described, refuse)
     refuse(...)
   end, true)
   if op.compiled then
- formula.adapt_to_device(op.compiled, op)
- end
+    formula.adapt_to_device(op.compiled, op)
+  end
   for index, node in ipairs(op.compiled and op.compiled.operands or {}) do
     if node.type == "integer" and op.operands[index].dtype == "uint64" then
-      refuse("a kernel for a device cannot check that %s fits int64: make it int64", op.operands[index].name)
+      refuse(
+        "a kernel for a device cannot check that %s fits int64: make it int64",
+        op.operands[index].name
+      )
     end
   end
   return tables.map(op.compiled and op.dtypes or {}, function(dtype)

@@ -45,7 +45,11 @@ end
 ---@return string name
 function Kernel:declare_buffer(wanted, buffer)
   local address = ir.runtime("find_buffer", "work", "values", #self.buffers)
-  return self:declare(buffer.type .. "*", wanted, ir.expression({ op = "pointing", type = buffer.type, a = address }))
+  return self:declare(
+    buffer.type .. "*",
+    wanted,
+    ir.expression({ op = "pointing", type = buffer.type, a = address })
+  )
 end
 
 ---@param node Node
@@ -83,14 +87,24 @@ function Kernel.spacing() end
 ---@param chunks Expression
 ---@return Expression
 function Kernel.overflows(_, last, chunks)
-  return ir.operation("either", "bool", { ir.index("gt", of_work("parts"), 1), ir.index("gt", last, chunks) })
+  return ir.operation(
+    "either",
+    "bool",
+    { ir.index("gt", of_work("parts"), 1), ir.index("gt", last, chunks) }
+  )
 end
 
 ---@param field GridField
 ---@param gap Operand
 ---@return Expression
 function Kernel.of_partner(_, field, gap)
-  return ir.runtime(field.kind == "vec" and "vec_of_partner" or "int_of_partner", ITEM, "shared", field.name, gap)
+  return ir.runtime(
+    field.kind == "vec" and "vec_of_partner" or "int_of_partner",
+    ITEM,
+    "shared",
+    field.name,
+    gap
+  )
 end
 
 ---@param result integer
@@ -117,11 +131,21 @@ end
 function Kernel:enter_lane(site)
   local lane, again = site.at[axes.LANE], site.at[stages.REPEAT]
   local statements = tables.map(self.ports, function(name, index)
-    return ir.let("port", name, ir.runtime("find_port", "work", index - 1, "vf_buffer" .. index - 1, lane, again or 0))
+    return ir.let(
+      "port",
+      name,
+      ir.runtime("find_port", "work", index - 1, "vf_buffer" .. index - 1, lane, again or 0)
+    )
   end)
-  for _, axis in ipairs(again and { axes.LANE, self.form.placed_by_caller ~= 0 and axes.INDEX or nil } or {}) do
-    local name, stream = self:name(axis, "given"), axis == axes.LANE and "VF_LANE_NUMBER" or "VF_POSITION"
-    table.insert(statements, ir.let("int", name, ir.runtime("offset_of", "work", stream, lane, again)))
+  for _, axis in
+    ipairs(again and { axes.LANE, self.form.placed_by_caller ~= 0 and axes.INDEX or nil } or {})
+  do
+    local name, stream =
+      self:name(axis, "given"), axis == axes.LANE and "VF_LANE_NUMBER" or "VF_POSITION"
+    table.insert(
+      statements,
+      ir.let("int", name, ir.runtime("offset_of", "work", stream, lane, again))
+    )
     site = sites.at(site, axis, name)
   end
   return statements, site
@@ -129,7 +153,8 @@ end
 
 ---@return IRStatement[]
 function Kernel:begin()
-  local rows, slots = ir.let("int", "rows", of_work("rows")), ir.let("int", "slots", of_work("slots"))
+  local rows, slots =
+    ir.let("int", "rows", of_work("rows")), ir.let("int", "slots", of_work("slots"))
   if not self.stage.shared then
     return { rows, slots, ir.let("int", "slot", "VF_GLOBAL_ID") }
   end
@@ -183,16 +208,26 @@ function Kernel:parts(pass)
   for index, other in ipairs(cut) do
     number = other == pass and index or number
   end
-  local works = number <= #cut and ir.runtime("absorbs", ITEM, number) or ir.runtime("finishes", ITEM, #cut)
+  local works = number <= #cut and ir.runtime("absorbs", ITEM, number)
+    or ir.runtime("finishes", ITEM, #cut)
   return {
     range = { ir.member("item", "first") + "member", ir.runtime("end_if", ITEM, works) },
-    leads = ir.operation("both", "bool", { ir.member("item", "leads"), ir.runtime("finishes", ITEM, #cut) }),
+    leads = ir.operation(
+      "both",
+      "bool",
+      { ir.member("item", "leads"), ir.runtime("finishes", ITEM, #cut) }
+    ),
     gather = function(site, folder)
       self.cells = first_cell + #folder.fields
       local merge = folder:merge(site, function(field, index)
         return left_by(field, first_cell + index, "part")
       end)
-      return sites.loop("team", "part", { "member", ir.runtime("parts_to_gather", ITEM, number), "team" }, merge)
+      return sites.loop(
+        "team",
+        "part",
+        { "member", ir.runtime("parts_to_gather", ITEM, number), "team" },
+        merge
+      )
     end,
     hand_on = function(folder)
       local stores = tables.map(folder.fields, function(field, index)
@@ -211,11 +246,14 @@ end
 ---@param node Node its value
 function Kernel:add_tensor(item, tensor, node)
   local stem, own = item.c_name or item.name, item.brackets and item.brackets.axes
-  local place = { name = self.writer:claim(stem .. "_port"), strides = { [axes.INDEX] = 1 }, extents = {} }
+  local place =
+    { name = self.writer:claim(stem .. "_port"), strides = { [axes.INDEX] = 1 }, extents = {} }
   place.axes = own or axes.within({ axes.INDEX }, tensor.axes)
-  place.type, place.verbs = table.unpack(node.type == "number" and { "vec", NUMBERS } or { "int64", INTEGERS })
+  place.type, place.verbs =
+    table.unpack(node.type == "number" and { "vec", NUMBERS } or { "int64", INTEGERS })
   for _, axis in ipairs(own or {}) do
-    local stride = ir.item(ir.member(ir.item(of_work("streams"), #self.ports), "strides"), axis.number)
+    local stride =
+      ir.item(ir.member(ir.item(of_work("streams"), #self.ports), "strides"), axis.number)
     place.strides[axis] = self:declare("offset", stem .. "_" .. self:name(axis), stride)
   end
   self.places[tensor], self.ports[#self.ports + 1] = place, place.name
@@ -229,7 +267,8 @@ local function start(op)
   self.names[axes.LANE] = { [""] = "lane", length = 0 }
   for _, axis in ipairs(self.compiled.graph.axes) do
     self:add_axis(axis)
-    self.names[axis].length = self:declare("int", "n_" .. self:name(axis), ir.item(of_work("lengths"), axis.number))
+    self.names[axis].length =
+      self:declare("int", "n_" .. self:name(axis), ir.item(of_work("lengths"), axis.number))
   end
   for index, node in ipairs(self.compiled.operands) do
     self:add_tensor(op.operands[index], node, node)
@@ -270,13 +309,21 @@ local function write_stage(own, stage)
     results = results | (task.serves or 0)
   end
   local guide, row_axis = passes.guide(stage, own.order)
-  record.rows, record.shared = bits_of(axes.within(own.order, stage.grid)), bits_of(stage.shared or {})
+  record.rows, record.shared =
+    bits_of(axes.within(own.order, stage.grid)), bits_of(stage.shared or {})
   record.results, record.gradient = ("0x%x"):format(results & 0xff), stage.tasks[1].gradient or -1
-  record.guide = guide ~= nil and { stream = guide.value, row = number_of(row_axis --[[@as Axis]]), along = number_of(stage.shared[#stage.shared]) }
-  record.has_parts, record.pass_count, record.cells = cut ~= nil, cut and #cut > 0 and #cut or false, own.cells > 0 and own.cells
-  record.emits = cut ~= nil and tables.any(stage.passes, function(pass)
-    return pass.manner == "apart"
-  end)
+  record.guide = guide ~= nil
+    and {
+      stream = guide.value,
+      row = number_of(row_axis --[[@as Axis]]),
+      along = number_of(stage.shared[#stage.shared]),
+    }
+  record.has_parts, record.pass_count, record.cells =
+    cut ~= nil, cut and #cut > 0 and #cut or false, own.cells > 0 and own.cells
+  record.emits = cut ~= nil
+    and tables.any(stage.passes, function(pass)
+      return pass.manner == "apart"
+    end)
   return record
 end
 

@@ -37,7 +37,8 @@ local MOST_KEPT, WORTH_KEEPING = 4, 8
 ---@return GridPass
 local function pass_for(stage, task, order)
   local open = task.axes & ~stage.grid & ~(stage.cycle and stage.cycle.axis.bit or 0)
-  local kept, reduced = axes.within(order, open & task.aligned), axes.within(order, open & ~task.aligned)
+  local kept, reduced =
+    axes.within(order, open & task.aligned), axes.within(order, open & ~task.aligned)
   local pass = { tasks = {}, shared = {}, reduced = reduced, saves = {}, recalls = {} }
   if task.window then
     pass.manner = "window"
@@ -78,7 +79,11 @@ local function group(stage, order)
   local list, by_key, levels = {}, {}, find_levels(stage)
   for index, task in ipairs(stage.tasks) do
     local pass = pass_for(stage, task, order)
-    local key = ("%d %d %d"):format(levels[task], axes.set_of(pass.shared), axes.set_of(pass.reduced))
+    local key = ("%d %d %d"):format(
+      levels[task],
+      axes.set_of(pass.shared),
+      axes.set_of(pass.reduced)
+    )
     key = (pass.manner == "scatter" or pass.manner == "window") and tostring(index) or key
     if not by_key[key] then
       pass.level = levels[task] + (#list + 1) / (#stage.tasks + 1)
@@ -101,7 +106,7 @@ local function find_recalls(pass, computed_in, kept)
   local costs = keep.costs((graph.needed(roots)))
   local function is_recalled(node)
     local is_dear = node.op == "operand"
- or not pass.is_loaded(node) and costs[node] >= WORTH_KEEPING
+      or not pass.is_loaded(node) and costs[node] >= WORTH_KEEPING
     local has_room = #kept < MOST_KEPT or kept[node]
     return computed_in[node] and is_dear and has_room
   end
@@ -134,7 +139,8 @@ end
 function passes.add(stage, order)
   stage.passes = group(stage, order)
   for _, pass in ipairs(stage.passes) do
-    local leads = pass.manner == "together" and not stage.reduces or pass.shared[1] and not stage.shared
+    local leads = pass.manner == "together" and not stage.reduces
+      or pass.shared[1] and not stage.shared
     stage.shared = leads and pass.shared or stage.shared
     stage.reduces = stage.reduces or pass.manner == "together"
   end

@@ -161,7 +161,8 @@ function Kernel:add_item(item, own, dtype, is_result)
   if not is_result then
     self.step_of[item] = self:add_parameter(self.steps, "int", pointer .. "_step").name
   end
-  local step, name = self.step_of[item] or rows.count(self, own), self.writer:claim(pointer .. "_item")
+  local step, name =
+    self.step_of[item] or rows.count(self, own), self.writer:claim(pointer .. "_item")
   local function start(lane)
     return ir.of(pointer) + (step == 1 and lane or ir.of(lane) * step)
   end
@@ -197,7 +198,8 @@ local function find_unfused(outputs)
   local found = {}
   for _, node in ipairs((graph.needed(tables.pluck(outputs, "node")))) do
     for _, argument in ipairs(MAY_FUSE[node.op] and node or {}) do
-      found[argument] = argument.type == "number" and (argument.op == "mul" or argument.op == "square")
+      found[argument] = argument.type == "number"
+        and (argument.op == "mul" or argument.op == "square")
     end
   end
   return found
@@ -210,7 +212,8 @@ local function specialise_writer(own, unfused)
   local general = own.writer
   own.writer = setmetatable({ integers = not own.has_floats }, { __index = general })
   function own.writer.constant(self, node)
-    local is_finite = node.op == "literal" and math.abs(node.value) < (own.number == "float32" and 2 ^ 127 or math.huge)
+    local is_finite = node.op == "literal"
+      and math.abs(node.value) < (own.number == "float32" and 2 ^ 127 or math.huge)
     local is_normal = is_finite and (node.value == 0 or math.abs(node.value) > 2 ^ -126)
     return is_normal and own:literal(node.value) or general.constant(self, node)
   end
@@ -233,7 +236,8 @@ function pointers.kernel(op, dtype, number, prefix, grid)
   local taken = { write.TAKEN, FUNCTIONS, "batch plan shared status stream" }
   local own = plain_pointers.kernel(op, dtype, number, prefix, taken, Kernel) --[[@as LaunchKernel]]
   own.names[axes.LANE] = { [""] = "lane", length = "batch" }
-  own.strides = tables.join(own.strides, { own.has_batch and ir.declared("int", "batch") or nil }, own.steps)
+  own.strides =
+    tables.join(own.strides, { own.has_batch and ir.declared("int", "batch") or nil }, own.steps)
   specialise_writer(own, find_unfused(grid.outputs))
   return own
 end

@@ -49,7 +49,11 @@ local function without_aliases(statements)
   while statements[index] do
     local own = statements[index]
     local other = own.does == "let" and not own.varies and own.value.op == "name" and own.value.text
-    if other and own.type == (declared[other] or own.type) and not is_assigned(statements, index, other) then
+    if
+      other
+      and own.type == (declared[other] or own.type)
+      and not is_assigned(statements, index, other)
+    then
       local names = declared[other] and { [other] = own.name } or { [own.name] = other }
       kept, statements = renamed(kept, names), renamed(statements, names)
       declared[own.name] = declared[other]

@@ -163,9 +163,11 @@ end
 function loops.for_device(op)
   local kernel = from_header(op)
   local passes = #kernel.folds > 0 and 1
-  local stage = { body = prune(teams.body(kernel)), rows = "VF_LANES", shared = "0x1", gradient = -1 }
+  local stage =
+    { body = prune(teams.body(kernel)), rows = "VF_LANES", shared = "0x1", gradient = -1 }
   stage.results, stage.guide = "0xff", { stream = 0, row = 16, along = 0 }
-  stage.has_parts, stage.pass_count, stage.cells, stage.emits = true, passes, passes, kernel.emit ~= nil
+  stage.has_parts, stage.pass_count, stage.cells, stage.emits =
+    true, passes, passes, kernel.emit ~= nil
   local record = { stages = { stage }, streams = kernel.streams, buffers = false }
   record.integer_operands, record.checks_positions = false, false
   record.structs, record.merges = visit.shared_parts(kernel)

@@ -185,7 +185,8 @@ end
 ---@return IRStatement[]
 function teams.body(kernel)
   local ports = tables.map(kernel.streams, function(stream)
-    local port = runtime("find_port", "work", stream.index, "vf_buffer" .. stream.index, item("row"), 0)
+    local port =
+      runtime("find_port", "work", stream.index, "vf_buffer" .. stream.index, item("row"), 0)
     return let("port", stream.port, port)
   end)
   return all(

@@ -250,7 +250,8 @@ function Finder:add_results(outputs, is_direct)
       task.output, task.result = output, index - 1
     end
     if rest then
-      self:add(rest, { kind = "map", output = output, axes = output.axes, aligned = output.axes }).result = index - 1
+      self:add(rest, { kind = "map", output = output, axes = output.axes, aligned = output.axes }).result = index
+        - 1
     end
   end
 end
@@ -265,7 +266,8 @@ local function promised_positions(compiled)
   return tables.map(distinct, function(promise)
     local least, largest = linear.bounds(promise.position)
     local is_proven = least and least >= 0 and largest < (promise.axis.length or 0)
-    return not is_proven and { node = promise.position, axes = promise.position.axes, promise = promise }
+    return not is_proven
+      and { node = promise.position, axes = promise.position.axes, promise = promise }
   end)
 end
 

@@ -246,7 +246,12 @@ end
 ---@return IRStatement[]
 function checks.of_sizes(own, refuse)
   local unconfirmed = own.op.unconfirmed_in and own:refuse(ir.of("true"), "ERR_UNSUPPORTED")
-  return ir.all(unconfirmed, check_arguments(own, refuse), refuse_empty(own), refuse_unfit(own, refuse))
+  return ir.all(
+    unconfirmed,
+    check_arguments(own, refuse),
+    refuse_empty(own),
+    refuse_unfit(own, refuse)
+  )
 end
 
 --- All that a call may be refused for, but its positions.

@@ -13,7 +13,8 @@ local tables = require("viewfold.support.tables")
 local render = {}
 
 -- The targets that also have the macros of another.
-local BUILDS_ON = { standalone = "c", plain = "c", devices = "plain", cuda = "devices", opencl = "devices" }
+local BUILDS_ON =
+  { standalone = "c", plain = "c", devices = "plain", cuda = "devices", opencl = "devices" }
 
 ---@param targets string[]
 ---@return string[] targets those, and the ones that they build on

@@ -39,8 +39,8 @@ vf_job *vf_new_job(vf_device *device, const vf_recipe *recipe, int buffer_count)
 
 void vf_add_tensor(vf_job *job, const vf_tensor *tensor) {
   job->tensors[job->count] = tensor;
-  job->work.streams[job->count++] =
-      (vf_work_stream){.dtype = tensor->dtype, .offset = tensor->offset * vf_item_bytes(tensor->dtype)};
+  job->work.streams[job->count++] = (vf_work_stream){
+      .dtype = tensor->dtype, .offset = tensor->offset * vf_item_bytes(tensor->dtype)};
 }
 
 void vf_add_number(vf_job *job, vf_dtype dtype, const void *element, vf_dtype element_dtype) {
@@ -127,7 +127,8 @@ static vf_status launch_each_pass(vf_job *job, const vf_device_stage *stage, vf_
     const bool by_parts = stage->emits || work->launch < stage->pass_count;
     launch->groups = (size_t)(work->tiles * (by_parts ? work->parts : 1));
     vf_device_call running = vf_begin_device_call(job->device);
-    VF_TRY(vf_end_device_call(NULL, &running, table->launch(&running.call, table->context, launch)));
+    VF_TRY(
+        vf_end_device_call(NULL, &running, table->launch(&running.call, table->context, launch)));
   }
   return VF_OK;
 }
@@ -140,7 +141,8 @@ vf_status vf_launch_stage(vf_job *job, const vf_device_stage *stage, const vf_pr
   if (work->parts > 1 && stage->cells > 0)
     VF_TRY(vf_new_buffer(&scratch, &job->device->backend, VF_UINT8,
                          VF_INTS(stage->cells, work->parts, work->rows, job->recipe.state_bytes)));
-  const size_t used = offsetof(vf_work, loops) + (size_t)work->nests[VF_NEST_COUNT] * sizeof(vf_work_loop);
+  const size_t used =
+      offsetof(vf_work, loops) + (size_t)work->nests[VF_NEST_COUNT] * sizeof(vf_work_loop);
   const size_t offset_bytes = (size_t)job->buffer_count * sizeof *offsets;
   if (offset_bytes > 0) memcpy((char *)job + offsetof(vf_job, work) + used, offsets, offset_bytes);
   void *buffers[FIRST_STREAM + VF_MAX_TENSORS];

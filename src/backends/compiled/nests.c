@@ -16,7 +16,8 @@ static void set_stride(vf_job_axis *axis, int stream, const vf_nest_tensor *t, i
 }
 
 /* A tensor may have the lane as one axis, where the input has several. */
-static void set_lane_strides(vf_job *job, const vf_plan *plan, int stream, const vf_nest_tensor *t) {
+static void set_lane_strides(vf_job *job, const vf_plan *plan, int stream,
+                             const vf_nest_tensor *t) {
   int lane_rank = 0;
   for (int axis = 0; axis < plan->input.rank; axis++) lane_rank += vf_has_axis(plan->axes, axis);
   const bool is_flat = lane_rank > 1 && t->rank == t->leading + 1;
@@ -81,7 +82,8 @@ void vf_order_lanes(vf_job *job, int stream) {
   for (int sorted = 1; sorted < job->leading; sorted++) {
     const vf_job_axis moved = job->axes[sorted];
     int place = sorted;
-    for (; place > 0 && distance_in(&job->axes[place - 1], stream) < distance_in(&moved, stream); place--)
+    for (; place > 0 && distance_in(&job->axes[place - 1], stream) < distance_in(&moved, stream);
+         place--)
       job->axes[place] = job->axes[place - 1];
     job->axes[place] = moved;
   }

@@ -58,8 +58,8 @@ static bool needs_more_range(const vf_kernel *kernel, vf_dtype numbers) {
   return kernel->watches_range && numbers == kernel->dtype;
 }
 
-/* A header's state is a struct of vectors. This counts them in the host's largest state, and gives each the
- * room of one number, which is what a vector is on a device. */
+/* A header's state is a struct of vectors. This counts them in the host's largest state, and gives
+ * each the room of one number, which is what a vector is on a device. */
 static int64_t count_state_bytes(const vf_loops *loops, int64_t number_bytes) {
   int64_t bytes = vf_greater(loops->scan_bytes, 1);
   for (int p = 0; p < loops->pass_count; p++)
@@ -190,7 +190,8 @@ static vf_status run_job(vf_job *job, compiled_call *call, vf_tensor *const *res
   job->operand_count = plan->operand_count;
   add_arguments(&job->work, plan, call->device->table.has_float64);
   for (int i = 0; i < plan->operand_count; i++) VF_TRY(add_operand(job, call, i));
-  for (int r = 0; r < plan->result_count; r++) VF_TRY(add_result(job, &plan->results[r], results[r]));
+  for (int r = 0; r < plan->result_count; r++)
+    VF_TRY(add_result(job, &plan->results[r], results[r]));
   VF_TRY(vf_line_up_streams(job, plan));
   return vf_run_stages(job, plan);
 }

@@ -15,7 +15,8 @@ static void add_axes(vf_job *job, const vf_tensor *target, const vf_tensor *sour
   const vf_array from = vf_array_without_data(source);
   for (int axis = 0; axis < target->rank; axis++) {
     if (target->strides[axis] == 0 || target->sizes[axis] == 1) continue;
-    const int64_t read = vf_broadcast_stride(from, target->rank, axis) * vf_item_bytes(source->dtype);
+    const int64_t read =
+        vf_broadcast_stride(from, target->rank, axis) * vf_item_bytes(source->dtype);
     const int64_t written = target->strides[axis] * vf_item_bytes(target->dtype);
     job->axes[job->rank++] = (vf_job_axis){.loop = {target->sizes[axis], {read, written}}};
   }

@@ -16,8 +16,8 @@ static vf_status make_flag(vf_device *device) {
   const vf_backend_table *table = &device->table;
   void *handle = NULL;
   vf_device_call running = vf_begin_device_call(device);
-  VF_TRY(vf_end_device_call(NULL, &running,
-                            table->allocate(&running.call, table->context, &handle, sizeof(int32_t))));
+  VF_TRY(vf_end_device_call(
+      NULL, &running, table->allocate(&running.call, table->context, &handle, sizeof(int32_t))));
   const vf_status status = lower(device, handle);
   if (status == VF_OK)
     device->positions.handle = handle;
@@ -58,7 +58,8 @@ static vf_status read_flag(vf_device *device, vf_position_flag *flag) {
 
 vf_status vf_report_positions(vf_device *device) {
   vf_lock(&device->programs_lock, &device->programs_lock_depth);
-  const vf_status status = device->positions.calls > 0 ? read_flag(device, &device->positions) : VF_OK;
+  const vf_status status =
+      device->positions.calls > 0 ? read_flag(device, &device->positions) : VF_OK;
   pthread_mutex_unlock(&device->programs_lock);
   return status;
 }

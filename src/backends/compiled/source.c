@@ -15,12 +15,12 @@
 const char *const vf_copy_lines[] = {copy_text, NULL};
 
 /* The library's constants that the text uses. */
-#define CONSTANTS(X)                                                                            \
-  X(VF_AUTO), X(VF_BOOL), X(VF_INT8), X(VF_INT16), X(VF_INT32), X(VF_INT64), X(VF_UINT8),       \
-      X(VF_UINT16), X(VF_UINT32), X(VF_UINT64), X(VF_FLOAT16), X(VF_BFLOAT16), X(VF_FLOAT32),   \
-      X(VF_FLOAT64), X(VF_SCALAR_NONE), X(VF_SCALAR_BOOL), X(VF_SCALAR_INT), X(VF_SCALAR_UINT), \
-      X(VF_SCALAR_FLOAT), X(VF_MAX_RANK), X(VF_MAX_ARGUMENTS), X(VF_MAX_AXES), X(VF_MAX_PARAMS), X(VF_MAX_RESULTS), X(VF_EPSILON),  \
-      X(VF_LOWEST), X(VF_HIGHEST)
+#define CONSTANTS(X)                                                                             \
+  X(VF_AUTO), X(VF_BOOL), X(VF_INT8), X(VF_INT16), X(VF_INT32), X(VF_INT64), X(VF_UINT8),        \
+      X(VF_UINT16), X(VF_UINT32), X(VF_UINT64), X(VF_FLOAT16), X(VF_BFLOAT16), X(VF_FLOAT32),    \
+      X(VF_FLOAT64), X(VF_SCALAR_NONE), X(VF_SCALAR_BOOL), X(VF_SCALAR_INT), X(VF_SCALAR_UINT),  \
+      X(VF_SCALAR_FLOAT), X(VF_MAX_RANK), X(VF_MAX_ARGUMENTS), X(VF_MAX_AXES), X(VF_MAX_PARAMS), \
+      X(VF_MAX_RESULTS), X(VF_EPSILON), X(VF_LOWEST), X(VF_HIGHEST)
 #define NAMED(constant) \
   { #constant, constant }
 
@@ -52,7 +52,8 @@ static void add_all(vf_text *text, const vf_recipe *recipe, int64_t group_size, 
                                recipe->ranged ? ranged_text : vector_text,
                                functions_text,
                                item_text,
-                               ports_text, formula_text};
+                               ports_text,
+                               formula_text};
   add_macros(text, recipe, group_size, has_float64);
   for (int i = 0; i < VF_COUNT(files); i++) vf_text_add(text, "%s", files[i]);
   for (const char *const *line = recipe->lines; *line; line++) vf_text_add(text, "%s", *line);

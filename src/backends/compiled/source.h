@@ -17,8 +17,9 @@ typedef struct vf_specialty {
 typedef struct vf_recipe {
   const char *const *lines;
   vf_dtype numbers;
-  bool ranged;         /* its numbers carry an exponent of their own */
-  int64_t state_bytes; /* room for a header's state, or for a number or an integer; a multiple of 8 */
+  bool ranged; /* its numbers carry an exponent of their own */
+  int64_t
+      state_bytes; /* room for a header's state, or for a number or an integer; a multiple of 8 */
   vf_specialty specialty;
 } vf_recipe;
 

@@ -83,7 +83,8 @@ static vf_status prepare(const vf_program **program, stages *all, int index) {
   job->work.n = (int64_t)n;
   job->work.across = rows_are_nearer(job, stage->guide);
   VF_TRY(vf_find_stage_program(program, job, stage));
-  vf_share_rows(job, stage, *program, has_slots(all->code, index) ? MOST_GROUPS_WITH_SLOTS : INT64_MAX);
+  vf_share_rows(job, stage, *program,
+                has_slots(all->code, index) ? MOST_GROUPS_WITH_SLOTS : INT64_MAX);
   return VF_OK;
 }
 
@@ -99,7 +100,8 @@ static double place_buffers(stages *all, int index, double bytes) {
     const vf_device_buffer *buffer = &all->code->buffers[i];
     if (buffer->stage != index) continue;
     if (index < 0) make_nests(all, buffer->gradient);
-    const double count = teams * count_positions(all, buffer->axes | (buffer->gradient < 0 ? 0 : VF_LANES));
+    const double count =
+        teams * count_positions(all, buffer->axes | (buffer->gradient < 0 ? 0 : VF_LANES));
     const double own = count * (double)(buffer->of_integers ? 8 : number_bytes);
     all->offsets[i] = (int64_t)fmin(bytes, 0x1p62);
     bytes += ceil(own / BUFFER_ALIGNMENT) * BUFFER_ALIGNMENT;
@@ -117,7 +119,8 @@ static vf_status make_values(vf_tensor **values, stages *all) {
     if (program) bytes = fmax(bytes, place_buffers(all, index, lasting));
   }
   if (bytes == 0) return VF_OK;
-  if (bytes > 0x1p62) return vf_error(VF_ERR_NOMEM, "these lengths need %.3g bytes of scratch", bytes);
+  if (bytes > 0x1p62)
+    return vf_error(VF_ERR_NOMEM, "these lengths need %.3g bytes of scratch", bytes);
   VF_TRY(vf_new_buffer(values, &all->job->device->backend, VF_UINT8, VF_INTS((int64_t)bytes)));
   all->job->values = vf_memory_of(*values)->handle;
   return VF_OK;
@@ -129,7 +132,8 @@ static vf_status launch_all(stages *all) {
   for (int index = 0; index < all->code->stage_count; index++) {
     const vf_program *program;
     VF_TRY(prepare(&program, all, index));
-    if (program) VF_TRY(vf_launch_stage(all->job, &all->code->stages[index], program, all->offsets));
+    if (program)
+      VF_TRY(vf_launch_stage(all->job, &all->code->stages[index], program, all->offsets));
   }
   return VF_OK;
 }

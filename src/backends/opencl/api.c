@@ -104,7 +104,8 @@ vf_status vf_choose_opencl_device(cl_device_id *result, const vf_opencl_api *cl)
                     "there is no OpenCL platform with a device: install a driver, such as PoCL");
   const char *wanted = getenv("VIEWFOLD_OPENCL_DEVICE");
   char *end = NULL;
-  const long index = wanted && *wanted ? strtol(wanted, &end, 10) : choose_by_default(devices, count, cl);
+  const long index =
+      wanted && *wanted ? strtol(wanted, &end, 10) : choose_by_default(devices, count, cl);
   if ((end && *end) || index < 0 || index >= count)
     return vf_error(VF_ERR_BACKEND,
                     "VIEWFOLD_OPENCL_DEVICE is \"%.64s\", but must be a number from 0 to %d",

@@ -20,7 +20,8 @@ typedef struct opencl {
 
 static vf_status report(vf_call *call, const char *what, cl_int error) {
   if (error == CL_SUCCESS) return VF_OK;
-  if (error == CL_MEM_OBJECT_ALLOCATION_FAILURE || error == CL_OUT_OF_RESOURCES || error == CL_OUT_OF_HOST_MEMORY)
+  if (error == CL_MEM_OBJECT_ALLOCATION_FAILURE || error == CL_OUT_OF_RESOURCES ||
+      error == CL_OUT_OF_HOST_MEMORY)
     return vf_fail(call, VF_ERR_NOMEM, "the device is out of memory (error %d in %s)", error, what);
   return vf_fail(call, VF_ERR_BACKEND, "%s gave OpenCL's error %d", what, error);
 }

@@ -26,8 +26,8 @@ typedef struct vf_nest_tensor {
   vf_offset inner_strides[VF_MAX_AXES]; /* as in a vf_nest_port */
 } vf_nest_tensor;
 
-/* Fills in `own`, and the sizes of `used`, for an operand or a result. `leading` has the axes of the
- * plan's input that are leading and not of size 1. */
+/* Fills in `own`, and the sizes of `used`, for an operand or a result. `leading` has the axes of
+ * the plan's input that are leading and not of size 1. */
 VF_INTERNAL vf_status vf_line_up(vf_nest_tensor *t, const vf_plan *plan, const vf_shape *leading,
                                  int stream, vf_array array);
 

@@ -112,7 +112,6 @@ typedef vf_status vf_native_caller(vf_native_fn kernel, vf_call *call, void *con
                                    const struct vf_buffer *const *inputs, int64_t piece,
                                    const vf_value *args);
 
-
 /* ---- The table ---- */
 
 /* What names, dims and the test kit need to know about a parameter. */

@@ -211,7 +211,10 @@ end
 ---@param goes_round boolean
 ---@return IRStatement[]
 local function write_passes(site, goes_round)
-  local own, statements, ends = site.kernel --[[@as GridKernel]], {}, {}
+  local own, statements, ends =
+    site.kernel, --[[@as GridKernel]]
+    {},
+    {}
   site = sites.with(site, { known = {} })
   for index, pass in ipairs(own.stage.passes) do
     local parts = own.parts and own:parts(pass)
@@ -242,7 +245,8 @@ local function write_steps(site, has_slots)
   if not cycle then
     return write_passes(site, has_slots)
   end
-  local name, done, length = own:name(cycle.axis), own:name(cycle.axis, "done"), own:length(cycle.axis)
+  local name, done, length =
+    own:name(cycle.axis), own:name(cycle.axis, "done"), own:length(cycle.axis)
   local body = write_passes(sites.at(site, cycle.axis, name), true)
   local position = cycle.descends and ir.let("int", name, ir.of(length) - 1 - done)
   return { sites.loop("serial", position and done or name, { 0, length }, position, body) }
@@ -283,7 +287,8 @@ function write.stage(own, stage)
   local is_idle = ir.index("ge", number, "rows")
   local parts = own.parts and own:parts(stage.passes[1])
   if stage.shared then
-    local is_first = ir.operation("both", "bool", { ir.index("not", "is_idle"), ir.index("eq", "member", 0) })
+    local is_first =
+      ir.operation("both", "bool", { ir.index("not", "is_idle"), ir.index("eq", "member", 0) })
     body = ir.all(
       ir.let("bool", "is_idle", is_idle),
       ir.let("bool", "leads", parts and parts.leads or is_first),

@@ -82,7 +82,8 @@ function places.begin_stage(own)
   for _, task in ipairs(own.stage.tasks) do
     for _, node in ipairs(task.stores) do
       place_value(own, task, node)
-      variables[#variables + 1] = own.places[node].is_variable and { task = task, node = node } or nil
+      variables[#variables + 1] = own.places[node].is_variable and { task = task, node = node }
+        or nil
     end
   end
   return tables.map(variables, function(variable)
@@ -121,7 +122,9 @@ end
 ---@param term Expression
 ---@return IRStatement
 local function give_term(site, task, term)
-  local own, output = site.kernel --[[@as GridKernel]], task.output --[[@as Returned]]
+  local own, output =
+    site.kernel, --[[@as GridKernel]]
+    task.output --[[@as Returned]]
   if task.precedes and not task.follows then
     local list = axes.within(own.order, axes.without_lane(output.axes))
     local lanes = own:lanes_of(task.gradient)

@@ -99,7 +99,8 @@ end
 ---@param role string
 ---@return string
 function Reducer:name(field, role)
-  field[role .. "_name"] = field[role .. "_name"] or self.own.writer:claim(role .. "_" .. field.name:gsub("^own_", ""))
+  field[role .. "_name"] = field[role .. "_name"]
+    or self.own.writer:claim(role .. "_" .. field.name:gsub("^own_", ""))
   return field[role .. "_name"]
 end
 

@@ -49,7 +49,8 @@ function rows.locate(site, list, number)
     if position ~= own:name(axis) then
       table.insert(lets, 1, ir.let("int", own:name(axis), position))
     end
-    site, number = sites.at(site, axis, own:name(axis)), index > 1 and ir.of(number) / own:length(axis) or 0
+    site, number =
+      sites.at(site, axis, own:name(axis)), index > 1 and ir.of(number) / own:length(axis) or 0
   end
   local entering, inner = enter(site, list)
   return ir.all(lets, entering), inner
@@ -101,7 +102,8 @@ local function each_in_chunk(site, pass, body, is_clamped)
   local own = site.kernel --[[@as GridKernel]]
   local counter, offset = counter_of(own, pass.shared), ir.of("u") * (own:spacing() or "team")
   local lets, inner = rows.locate(site, pass.shared, counter)
-  local position = "first" + (is_clamped and ir.runtime("lesser", offset, "left" - ir.of(1)) or offset)
+  local position = "first"
+    + (is_clamped and ir.runtime("lesser", offset, "left" - ir.of(1)) or offset)
   local work = ir.all(ir.let("int", counter, position), lets, body(inner))
   work = is_clamped and work or { sites.when(ir.index("lt", offset, "left"), work) }
   return sites.loop("unrolled", "u", { 0, own:chunk() }, work)
@@ -139,7 +141,10 @@ end
 ---@param body Body
 ---@return IRStatement[]
 function rows.share_pass(site, pass, range, body)
-  local own, loaded, computed = site.kernel --[[@as GridKernel]], {}, {}
+  local own, loaded, computed =
+    site.kernel, --[[@as GridKernel]]
+    {},
+    {}
   if not pass.saves[1] and not pass.recalls[1] then
     return { rows.share(site, pass.shared, range, body) }
   end

@@ -109,9 +109,12 @@ end
 ---@param range Operand[]
 ---@return IRStatement[]
 function spread.scatter(site, pass, range)
-  local own, task = site.kernel --[[@as GridKernel]], pass.tasks[1]
+  local own, task =
+    site.kernel, --[[@as GridKernel]]
+    pass.tasks[1]
   local groups = states_on(own, pass, tables.join({ places.SLOT }, pass.shared))
-  local elements = axes.within(own.order, axes.set_of(pass.reduced) | axes.set_of(pass.shared) & task.aligned)
+  local elements =
+    axes.within(own.order, axes.set_of(pass.reduced) | axes.set_of(pass.shared) & task.aligned)
   return {
     rows.share(site, pass.shared, range, function(inner)
       return ir.all(groups.reducer:start(inner), groups:save(inner))
@@ -191,7 +194,9 @@ end
 ---@param range Operand[]?
 ---@return IRStatement[]
 function spread.window(site, pass, range)
-  local own, task = site.kernel --[[@as GridKernel]], pass.tasks[1]
+  local own, task =
+    site.kernel, --[[@as GridKernel]]
+    pass.tasks[1]
   local window = task.window --[[@as Window]]
   local suffixes = states_on(own, pass, axes.within(own.order, task.aligned))
   local size = ir.runtime("at_least", own:length(window.offset), 1)

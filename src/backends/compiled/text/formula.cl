@@ -10,7 +10,9 @@
 typedef int64_t vf_offset;
 
 VF_INLINE int64_t vf_at_most(int64_t value, int64_t limit) { return value < limit ? value : limit; }
-VF_INLINE int64_t vf_at_least(int64_t value, int64_t limit) { return value > limit ? value : limit; }
+VF_INLINE int64_t vf_at_least(int64_t value, int64_t limit) {
+  return value > limit ? value : limit;
+}
 VF_INLINE int vf_lesser(int a, int b) { return a < b ? a : b; }
 VF_INLINE bool vf_within(int64_t position, int64_t n) { return (uint64_t)position < (uint64_t)n; }
 #define vf_first_integer(x) vf_integer_of(vf_number_of(x))
@@ -49,7 +51,8 @@ VF_INLINE vf_total vf_no_terms(void) {
 
 VF_INLINE void vf_add_term(vf_total *total, vf_vec term) {
   const vf_vec sum = vf_vec_add(total->sum, term), taken = vf_vec_sub(sum, total->sum);
-  const vf_vec lost = vf_vec_add(vf_vec_sub(total->sum, vf_vec_sub(sum, taken)), vf_vec_sub(term, taken));
+  const vf_vec lost =
+      vf_vec_add(vf_vec_sub(total->sum, vf_vec_sub(sum, taken)), vf_vec_sub(term, taken));
   total->carry = vf_vec_add(total->carry, lost);
   total->sum = sum;
 }

@@ -3,14 +3,15 @@
 
 /* The parameters of a kernel: these, and one for each stream. `scratch` has the states of parts,
  * and `values` the op's buffers. */
-#define VF_CALL \
-  const VF_GLOBAL vf_work *work, VF_GLOBAL char *scratch, VF_GLOBAL char *values, VF_GLOBAL int *status
+#define VF_CALL                                                                   \
+  const VF_GLOBAL vf_work *work, VF_GLOBAL char *scratch, VF_GLOBAL char *values, \
+      VF_GLOBAL int *status
 #define VF_BUFFER(i) VF_GLOBAL char *vf_buffer##i
 
 typedef struct {
   const VF_GLOBAL vf_work *work;
   VF_GLOBAL char *scratch;
-  int64_t slot;        /* the number of its team, among those of its part */
+  int64_t slot; /* the number of its team, among those of its part */
   int64_t row, part;
   int64_t first, last; /* the part's positions, without `last` */
   int team, member;    /* the size of its team, and its place there */
@@ -94,13 +95,13 @@ VF_INLINE VF_LOCAL int64_t *vf_member_state(const vf_item *item, VF_LOCAL int64_
 
 /* The value of the member whose number differs from the item's in the bits of `gap`. The whole
  * group must ask. */
-#define VF_DEFINE_PARTNER(name, type)                                                   \
+#define VF_DEFINE_PARTNER(name, type)                                                       \
   VF_INLINE type name(const vf_item *item, VF_LOCAL int64_t *shared, type x, int64_t gap) { \
-    VF_SHARED_AS(type, vf_member_state(item, shared, item->member)) = x;                \
-    VF_BARRIER();                                                                       \
-    x = VF_SHARED_AS(type, vf_member_state(item, shared, item->member ^ gap));          \
-    VF_BARRIER();                                                                       \
-    return x;                                                                           \
+    VF_SHARED_AS(type, vf_member_state(item, shared, item->member)) = x;                    \
+    VF_BARRIER();                                                                           \
+    x = VF_SHARED_AS(type, vf_member_state(item, shared, item->member ^ gap));              \
+    VF_BARRIER();                                                                           \
+    return x;                                                                               \
   }
 VF_DEFINE_PARTNER(vf_vec_of_partner, vf_vec)
 VF_DEFINE_PARTNER(vf_int_of_partner, int64_t)

@@ -30,8 +30,8 @@ VF_INLINE int64_t vf_offset_of(const VF_GLOBAL vf_work *work, int stream, int64_
 
 /* A special program knows each stream's dtype, whether it is a number, and whether its elements are
  * adjacent along a lane. */
-#define VF_SPECIAL_DTYPE(stream) ((int)(VF_DTYPES >> 4 * (stream) & 15))
-#define VF_HAS_BIT(set, stream) (VF_IS_SPECIAL && ((set) >> (stream) & 1))
+#define VF_SPECIAL_DTYPE(stream) ((int)(VF_DTYPES >> 4 * (stream)&15))
+#define VF_HAS_BIT(set, stream) (VF_IS_SPECIAL && ((set) >> (stream)&1))
 
 VF_INLINE vf_port vf_find_port(const VF_GLOBAL vf_work *work, int stream, VF_GLOBAL char *buffer,
                                int64_t lane, int64_t repeat) {

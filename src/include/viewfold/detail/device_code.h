@@ -6,7 +6,8 @@
 #include <viewfold/detail/axes.h>
 
 /* Two more axes follow the named ones. The first is all leading axes as one. In a stage that gives
- * a gradient it has only those of that gradient, and the second has those that it is summed over. */
+ * a gradient it has only those of that gradient, and the second has those that it is summed over.
+ */
 enum { VF_LANE_AXIS = VF_MAX_AXES, VF_REPEAT_AXIS };
 #define VF_LANES (1U << VF_LANE_AXIS)
 
