@@ -1054,9 +1054,9 @@ static vf_status move_min_backward_plan(vf_plan *plan, const vf_tensor *self, co
                        "#index + #k - 1")); /* index-k */
   VF_TRY(vf_plan_check_shape(plan, 1)); /* grad */
   VF_TRY(vf_plan_dtypes(plan, VF_AUTO, 0));
+  VF_TRY(vf_plan_exact(plan, "the length of k", plan->lengths.items[1]));
   VF_TRY(vf_plan_exact(plan, "the length of k, k",
                        vf_integer_times(plan->lengths.items[1], plan->lengths.items[1])));
-  VF_TRY(vf_plan_exact(plan, "the length of k", plan->lengths.items[1]));
   VF_TRY(vf_plan_exact(plan, "window", window));
   VF_TRY(vf_plan_exact(plan, "min_count", min_count));
   vf_plan_gradient(plan, 0); /* grad_self */
@@ -1120,9 +1120,9 @@ static vf_status move_max_backward_plan(vf_plan *plan, const vf_tensor *self, co
                        "#index + #k - 1")); /* index-k */
   VF_TRY(vf_plan_check_shape(plan, 1)); /* grad */
   VF_TRY(vf_plan_dtypes(plan, VF_AUTO, 0));
+  VF_TRY(vf_plan_exact(plan, "the length of k", plan->lengths.items[1]));
   VF_TRY(vf_plan_exact(plan, "the length of k, k",
                        vf_integer_times(plan->lengths.items[1], plan->lengths.items[1])));
-  VF_TRY(vf_plan_exact(plan, "the length of k", plan->lengths.items[1]));
   VF_TRY(vf_plan_exact(plan, "window", window));
   VF_TRY(vf_plan_exact(plan, "min_count", min_count));
   vf_plan_gradient(plan, 0); /* grad_self */
@@ -1188,9 +1188,9 @@ static vf_status move_var_backward_plan(vf_plan *plan, const vf_tensor *self, co
                        "#index + #k - 1")); /* index-k */
   VF_TRY(vf_plan_check_shape(plan, 1)); /* grad */
   VF_TRY(vf_plan_dtypes(plan, VF_AUTO, 0));
+  VF_TRY(vf_plan_exact(plan, "the length of k", plan->lengths.items[1]));
   VF_TRY(vf_plan_exact(plan, "the length of k, k",
                        vf_integer_times(plan->lengths.items[1], plan->lengths.items[1])));
-  VF_TRY(vf_plan_exact(plan, "the length of k", plan->lengths.items[1]));
   VF_TRY(vf_plan_exact(plan, "window", window));
   VF_TRY(vf_plan_exact(plan, "min_count", min_count));
   vf_plan_gradient(plan, 0); /* grad_self */

@@ -285,9 +285,9 @@ static vf_status move_sum_plan(vf_plan *plan, const vf_tensor *self, int64_t win
   VF_TRY(vf_plan_axes(plan));
   VF_TRY(vf_set_length(&plan->lengths, 1, window, "window")); /* k */
   VF_TRY(vf_plan_dtypes(plan, VF_AUTO, 0));
+  VF_TRY(vf_plan_exact(plan, "the length of k", plan->lengths.items[1]));
   VF_TRY(vf_plan_exact(plan, "the length of k, k",
                        vf_integer_times(plan->lengths.items[1], plan->lengths.items[1])));
-  VF_TRY(vf_plan_exact(plan, "the length of k", plan->lengths.items[1]));
   VF_TRY(vf_plan_exact(plan, "window", window));
   VF_TRY(vf_plan_exact(plan, "min_count", min_count));
   vf_plan_keepdim(plan, true); /* reduce = false */
@@ -341,9 +341,9 @@ static vf_status move_mean_plan(vf_plan *plan, const vf_tensor *self, int64_t wi
   VF_TRY(vf_plan_axes(plan));
   VF_TRY(vf_set_length(&plan->lengths, 1, window, "window")); /* k */
   VF_TRY(vf_plan_dtypes(plan, VF_AUTO, 0));
+  VF_TRY(vf_plan_exact(plan, "the length of k", plan->lengths.items[1]));
   VF_TRY(vf_plan_exact(plan, "the length of k, k",
                        vf_integer_times(plan->lengths.items[1], plan->lengths.items[1])));
-  VF_TRY(vf_plan_exact(plan, "the length of k", plan->lengths.items[1]));
   VF_TRY(vf_plan_exact(plan, "window", window));
   VF_TRY(vf_plan_exact(plan, "min_count", min_count));
   vf_plan_keepdim(plan, true); /* reduce = false */
@@ -507,6 +507,8 @@ static vf_status move_var_plan(vf_plan *plan, const vf_tensor *self, int64_t win
   VF_TRY(vf_set_length(&plan->lengths, 1, window, "window")); /* k */
   VF_TRY(vf_plan_dtypes(plan, VF_AUTO, 0));
   VF_TRY(vf_plan_exact(plan, "the length of k", plan->lengths.items[1]));
+  VF_TRY(vf_plan_exact(plan, "the length of k, k",
+                       vf_integer_times(plan->lengths.items[1], plan->lengths.items[1])));
   VF_TRY(vf_plan_exact(plan, "window", window));
   VF_TRY(vf_plan_exact(plan, "min_count", min_count));
   vf_plan_keepdim(plan, true); /* reduce = false */

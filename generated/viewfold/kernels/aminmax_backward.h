@@ -48,22 +48,26 @@ VF_FORMULA_LOOP void VF_OWN(pass1_rows)(const vf_block *block) {
   VF_OWN(state1) *saved = block->states;
   for (int64_t row = 0; row < block->rows; row++) {
     VF_OWN(state1) state;
-    if (vf_has_a_group(columns, group)) {
+    state.min = vf_vec_highest();
+    for (int64_t first = 0; first < grouped; first += vf_stretch(group)) {
       VF_OWN(state1) states[group];
       VF_UNROLL for (int k = 0; k < group; k++) {
         states[k].min = vf_vec_highest();
       }
-      for (int64_t column = 0; column < grouped; column += group * VF_WIDTH) {
+      const int64_t stretch_end = vf_end_of_stretch(first, grouped, group);
+      for (int64_t column = first; column < stretch_end; column += group * VF_WIDTH) {
         vf_vec self[group];
         vf_load_vecs(self, group, self_port, row, column);
         VF_UNROLL for (int k = 0; k < group; k++) {
           states[k].min = vf_vec_minimum(self[k], states[k].min);
         }
       }
-      state = states[0];
-      VF_UNROLL for (int k = 1; k < group; k++) VF_OWN(merge1)(&state, &states[k]);
-    } else {
-      state.min = vf_vec_highest();
+      VF_UNROLL for (int k = 1; k < group; k++) VF_OWN(merge1)(&states[0], &states[k]);
+      if (first > 0) {
+        VF_OWN(merge1)(&state, &states[0]);
+      } else {
+        state = states[0];
+      }
     }
     for (int64_t column = grouped; column < columns; column += VF_WIDTH) {
       const int64_t at = vf_fit(column, columns);
@@ -127,7 +131,7 @@ VF_FORMULA_LOOP void VF_OWN(pass1_collapse)(const vf_block *block) {
       VF_OWN(state1) even;
       VF_OWN(state1) odd;
       vf_unzip_slots(&even, &odd, &saved[2 * pair], &saved[vf_partner(2 * pair, count)],
-                     sizeof even);
+                     sizeof even, span);
       VF_OWN(merge1)(&even, &odd);
       saved[pair] = even;
     }
@@ -166,22 +170,26 @@ VF_FORMULA_LOOP void VF_OWN(pass2_rows)(const vf_block *block) {
   for (int64_t row = 0; row < block->rows; row++) {
     const VF_OWN(lane) lane = VF_OWN(lane_of)(block, row);
     VF_OWN(state2) state;
-    if (vf_has_a_group(columns, group)) {
+    state.sum1 = vf_ivec_of(0);
+    for (int64_t first = 0; first < grouped; first += vf_stretch(group)) {
       VF_OWN(state2) states[group];
       VF_UNROLL for (int k = 0; k < group; k++) {
         states[k].sum1 = vf_ivec_of(0);
       }
-      for (int64_t column = 0; column < grouped; column += group * VF_WIDTH) {
+      const int64_t stretch_end = vf_end_of_stretch(first, grouped, group);
+      for (int64_t column = first; column < stretch_end; column += group * VF_WIDTH) {
         vf_vec self[group];
         vf_load_vecs(self, group, self_port, row, column);
         VF_UNROLL for (int k = 0; k < group; k++) {
           states[k].sum1 = vf_ivec_add(states[k].sum1, vf_ivec_from_mask(self[k] == lane.min));
         }
       }
-      state = states[0];
-      VF_UNROLL for (int k = 1; k < group; k++) VF_OWN(merge2)(&state, &states[k]);
-    } else {
-      state.sum1 = vf_ivec_of(0);
+      VF_UNROLL for (int k = 1; k < group; k++) VF_OWN(merge2)(&states[0], &states[k]);
+      if (first > 0) {
+        VF_OWN(merge2)(&state, &states[0]);
+      } else {
+        state = states[0];
+      }
     }
     for (int64_t column = grouped; column < columns; column += VF_WIDTH) {
       const int64_t at = vf_fit(column, columns);
@@ -247,7 +255,7 @@ VF_FORMULA_LOOP void VF_OWN(pass2_collapse)(const vf_block *block) {
       VF_OWN(state2) even;
       VF_OWN(state2) odd;
       vf_unzip_slots(&even, &odd, &saved[2 * pair], &saved[vf_partner(2 * pair, count)],
-                     sizeof even);
+                     sizeof even, span);
       VF_OWN(merge2)(&even, &odd);
       saved[pair] = even;
     }
@@ -288,16 +296,16 @@ VF_FORMULA_LOOP void VF_OWN(rows)(const vf_block *block) {
       vf_vec grad_self_out[group];
       vf_load_vecs(self, group, self_port, row, column);
       VF_UNROLL for (int k = 0; k < group; k++) {
-        const vf_vec grad_self = vf_vec_select(self[k] == lane.min, lane.t2, lane.t1);
-        grad_self_out[k] = vf_vec_checked(grad_self);
+        grad_self_out[k] = vf_vec_select(self[k] == lane.min, lane.t2, lane.t1);
       }
+      vf_check_vecs(grad_self_out, group);
       vf_store_vecs(grad_self_port, row, column, grad_self_out, group);
     }
     for (int64_t column = grouped; column < columns; column += VF_WIDTH) {
       const int64_t at = vf_fit(column, columns);
       const vf_vec self = vf_load_vec(self_port, row, at);
-      const vf_vec grad_self = vf_vec_select(self == lane.min, lane.t2, lane.t1);
-      const vf_vec grad_self_out = vf_vec_checked(grad_self);
+      const vf_vec grad_self_out = vf_vec_checked(vf_vec_select(self == lane.min, lane.t2,
+                                                                lane.t1));
       vf_store_vec(grad_self_port, row, at, grad_self_out);
     }
   }
@@ -317,19 +325,19 @@ VF_FORMULA_LOOP void VF_OWN(columns)(const vf_block *block) {
       vf_vec grad_self_out[group];
       vf_load_vecs(self, group, self_port, row, column);
       VF_UNROLL for (int k = 0; k < group; k++) {
-        const vf_vec grad_self = vf_vec_select(self[k] == lanes[vector + k].min,
-                                               lanes[vector + k].t2, lanes[vector + k].t1);
-        grad_self_out[k] = vf_vec_checked(grad_self);
+        grad_self_out[k] = vf_vec_select(self[k] == lanes[vector + k].min, lanes[vector + k].t2,
+                                         lanes[vector + k].t1);
       }
+      vf_check_vecs(grad_self_out, group);
       vf_store_vecs(grad_self_port, row, column, grad_self_out, group);
     }
     for (int64_t column = grouped; column < columns; column += VF_WIDTH) {
       const int64_t at = vf_fit(column, columns);
       const int64_t vector = vf_vector_at(column);
       const vf_vec self = vf_load_vec(self_port, row, at);
-      const vf_vec grad_self = vf_vec_select(self == lanes[vector].min, lanes[vector].t2,
-                                             lanes[vector].t1);
-      const vf_vec grad_self_out = vf_vec_checked(grad_self);
+      const vf_vec grad_self_out = vf_vec_checked(vf_vec_select(self == lanes[vector].min,
+                                                                lanes[vector].t2,
+                                                                lanes[vector].t1));
       vf_store_vec(grad_self_port, row, at, grad_self_out);
     }
   }

@@ -10,6 +10,7 @@
 VF_BEGIN_FORMULA
 
 VF_FORMULA_LOOP void VF_OWN(along)(vf_nest *nest) {
+  const int64_t lanes = nest->lanes;
   const int64_t n_index = nest->lengths[0];
   const vf_element *grad_items = nest->ports[1].items;
   const vf_offset grad_lane = nest->ports[1].lane;
@@ -18,7 +19,7 @@ VF_FORMULA_LOOP void VF_OWN(along)(vf_nest *nest) {
   const vf_offset grad_self_out_lane = nest->ports[2].lane;
   const vf_offset grad_self_out_index = nest->ports[2].strides[0];
   vf_element *grad_self_out_carries = nest->ports[2].carries;
-  for (int64_t lane = 0; lane < nest->lanes; lane++) {
+  for (int64_t lane = 0; lane < lanes; lane++) {
     vf_vec grad_self_held = vf_vec_of(0);
     for (int64_t index_done = 0; index_done < n_index; index_done++) {
       const int64_t index = n_index - 1 - index_done;
@@ -35,6 +36,7 @@ VF_FORMULA_LOOP void VF_OWN(along)(vf_nest *nest) {
 }
 
 VF_FORMULA_LOOP void VF_OWN(across)(vf_nest *nest) {
+  const int64_t lanes = nest->lanes;
   const int64_t n_index = nest->lengths[0];
   const vf_element *grad_items = nest->ports[1].items;
   const vf_offset grad_lane = nest->ports[1].lane;
@@ -44,8 +46,8 @@ VF_FORMULA_LOOP void VF_OWN(across)(vf_nest *nest) {
   const vf_offset grad_self_out_index = nest->ports[2].strides[0];
   vf_element *grad_self_out_carries = nest->ports[2].carries;
   vf_number *grad_self_items = nest->buffers[0];
-  for (int64_t lane_block = 0; lane_block < nest->lanes; lane_block += 64) {
-    const int64_t lane_end = vf_at_most(lane_block + 64, nest->lanes);
+  for (int64_t lane_block = 0; lane_block < lanes; lane_block += 64) {
+    const int64_t lane_end = vf_at_most(lane_block + 64, lanes);
     for (int64_t index_done = 0; index_done < n_index; index_done++) {
       const int64_t index = n_index - 1 - index_done;
       for (int64_t lane = lane_block; lane < lane_end; lane += VF_WIDTH) {
@@ -69,7 +71,7 @@ VF_FORMULA_LOOP void VF_OWN(across)(vf_nest *nest) {
 }
 
 static const vf_nest_buffer VF_OWN(across_buffers)[] = {
-    {64 * sizeof(vf_number), 0x0}, /* grad_self_items[] */
+    {64 * sizeof(vf_number), 0x0, 0x0}, /* grad_self_items[] */
 };
 
 static const vf_nests VF_OWN(nests) = {
@@ -77,6 +79,7 @@ static const vf_nests VF_OWN(nests) = {
     .across = {VF_OWN(across), 1, VF_OWN(across_buffers)},
     .split = -1,
     .busiest = 0x1,
+    .favours_across = true,
     .narrow_operands = 0x0,
     .integer_results = 0x0,
     .scattered_results = 0x0,

@@ -62,12 +62,19 @@ VF_FORMULA_LOOP void VF_OWN(pass1_rows)(const vf_block *block) {
   VF_OWN(state1) *saved = block->states;
   for (int64_t row = 0; row < block->rows; row++) {
     VF_OWN(state1) state;
-    int64_t seen = 0;
-    if (vf_has_a_group(columns, group)) {
+    {
+      const vf_vec self = vf_load_vec(self_port, row, 0);
+      state.origin1 = self;
+      state.offset1 = vf_vec_of(0);
+      state.squares1 = vf_vec_of(0);
+      state.tally1 = vf_vec_of(0);
+      state.sum1 = vf_vec_of(0);
+    }
+    for (int64_t first = 0; first < grouped; first += vf_stretch(group)) {
       VF_OWN(state1) states[group];
       {
         vf_vec self[group];
-        vf_load_vecs(self, group, self_port, row, 0);
+        vf_load_vecs(self, group, self_port, row, first);
         VF_UNROLL for (int k = 0; k < group; k++) {
           states[k].origin1 = self[k];
           states[k].offset1 = vf_vec_of(0);
@@ -76,7 +83,9 @@ VF_FORMULA_LOOP void VF_OWN(pass1_rows)(const vf_block *block) {
           states[k].sum1 = vf_vec_of(0);
         }
       }
-      for (int64_t column = 0; column < grouped; column += group * VF_WIDTH) {
+      int64_t seen = 0;
+      const int64_t stretch_end = vf_end_of_stretch(first, grouped, group);
+      for (int64_t column = first; column < stretch_end; column += group * VF_WIDTH) {
         vf_vec self[group];
         vf_vec grad[group];
         vf_vec weight[group];
@@ -95,16 +104,12 @@ VF_FORMULA_LOOP void VF_OWN(pass1_rows)(const vf_block *block) {
         }
         seen = seen + 1;
       }
-      state = states[0];
-      VF_UNROLL for (int k = 1; k < group; k++) VF_OWN(merge1)(&state, &states[k]);
-      seen = seen * group;
-    } else {
-      const vf_vec self = vf_load_vec(self_port, row, 0);
-      state.origin1 = self;
-      state.offset1 = vf_vec_of(0);
-      state.squares1 = vf_vec_of(0);
-      state.tally1 = vf_vec_of(0);
-      state.sum1 = vf_vec_of(0);
+      VF_UNROLL for (int k = 1; k < group; k++) VF_OWN(merge1)(&states[0], &states[k]);
+      if (first > 0) {
+        VF_OWN(merge1)(&state, &states[0]);
+      } else {
+        state = states[0];
+      }
     }
     for (int64_t column = grouped; column < columns; column += VF_WIDTH) {
       const int64_t at = vf_fit(column, columns);
@@ -112,7 +117,7 @@ VF_FORMULA_LOOP void VF_OWN(pass1_rows)(const vf_block *block) {
       const vf_vec self = vf_load_vec(self_port, row, at);
       const vf_vec grad = vf_load_vec(grad_port, row, at);
       const vf_vec weight = vf_load_vec(weight_port, row, at);
-      const vf_vec t4 = vf_vec_of(seen) + vf_vec_of(1);
+      const vf_vec t4 = vf_vec_of(vf_vector_at(column)) + vf_vec_of(1);
       const vf_vec shifted = self - state.origin1;
       const vf_vec deviation = shifted - state.offset1;
       const vf_vec t5 = vf_vec_fma(deviation, vf_vec_of(1) / t4, state.offset1);
@@ -121,7 +126,6 @@ VF_FORMULA_LOOP void VF_OWN(pass1_rows)(const vf_block *block) {
       state.tally1 = t4;
       state.sum1 = state.sum1 + vf_vec_weigh(grad, weight);
       if (at < column) vf_restore_slots(&state, &before, sizeof state, column - at);
-      seen = seen + 1;
     }
     saved[block->first_lane + row] = state;
   }
@@ -213,7 +217,7 @@ VF_FORMULA_LOOP void VF_OWN(pass1_collapse)(const vf_block *block) {
       VF_OWN(state1) even;
       VF_OWN(state1) odd;
       vf_unzip_slots(&even, &odd, &saved[2 * pair], &saved[vf_partner(2 * pair, count)],
-                     sizeof even);
+                     sizeof even, span);
       VF_OWN(merge1)(&even, &odd);
       saved[pair] = even;
     }
@@ -257,12 +261,14 @@ VF_FORMULA_LOOP void VF_OWN(pass2_rows)(const vf_block *block) {
   for (int64_t row = 0; row < block->rows; row++) {
     const VF_OWN(lane) lane = VF_OWN(lane_of)(block, row);
     VF_OWN(state2) state;
-    if (vf_has_a_group(columns, group)) {
+    state.sum2 = vf_vec_of(0);
+    for (int64_t first = 0; first < grouped; first += vf_stretch(group)) {
       VF_OWN(state2) states[group];
       VF_UNROLL for (int k = 0; k < group; k++) {
         states[k].sum2 = vf_vec_of(0);
       }
-      for (int64_t column = 0; column < grouped; column += group * VF_WIDTH) {
+      const int64_t stretch_end = vf_end_of_stretch(first, grouped, group);
+      for (int64_t column = first; column < stretch_end; column += group * VF_WIDTH) {
         vf_vec self[group];
         vf_vec grad[group];
         vf_vec weight[group];
@@ -274,10 +280,12 @@ VF_FORMULA_LOOP void VF_OWN(pass2_rows)(const vf_block *block) {
                                             self[k] - lane.origin1 - lane.offset1, states[k].sum2);
         }
       }
-      state = states[0];
-      VF_UNROLL for (int k = 1; k < group; k++) VF_OWN(merge2)(&state, &states[k]);
-    } else {
-      state.sum2 = vf_vec_of(0);
+      VF_UNROLL for (int k = 1; k < group; k++) VF_OWN(merge2)(&states[0], &states[k]);
+      if (first > 0) {
+        VF_OWN(merge2)(&state, &states[0]);
+      } else {
+        state = states[0];
+      }
     }
     for (int64_t column = grouped; column < columns; column += VF_WIDTH) {
       const int64_t at = vf_fit(column, columns);
@@ -359,7 +367,7 @@ VF_FORMULA_LOOP void VF_OWN(pass2_collapse)(const vf_block *block) {
       VF_OWN(state2) even;
       VF_OWN(state2) odd;
       vf_unzip_slots(&even, &odd, &saved[2 * pair], &saved[vf_partner(2 * pair, count)],
-                     sizeof even);
+                     sizeof even, span);
       VF_OWN(merge2)(&even, &odd);
       saved[pair] = even;
     }
@@ -411,13 +419,14 @@ VF_FORMULA_LOOP void VF_OWN(rows)(const vf_block *block) {
       vf_load_vecs(weight, group, weight_port, row, column);
       VF_UNROLL for (int k = 0; k < group; k++) {
         const vf_vec t6 = self[k] - lane.origin1 - lane.offset1;
-        const vf_vec grad_weight = vf_vec_weigh(grad[k], t6 * lane.rsqrt1);
-        const vf_vec grad_self = vf_vec_weigh_add(vf_vec_weigh(grad[k], weight[k]), lane.rsqrt1,
-                                                  vf_vec_weigh(lane.t3, t6)) + lane.t2;
-        grad_self_out[k] = vf_vec_checked(grad_self);
-        grad_weight_out[k] = vf_vec_checked(grad_weight);
-        grad_bias_out[k] = vf_vec_checked(grad[k]);
+        grad_self_out[k] = vf_vec_weigh_add(vf_vec_weigh(grad[k], weight[k]), lane.rsqrt1,
+                                            vf_vec_weigh(lane.t3, t6)) + lane.t2;
+        grad_weight_out[k] = vf_vec_weigh(grad[k], t6 * lane.rsqrt1);
+        grad_bias_out[k] = grad[k];
       }
+      vf_check_vecs(grad_self_out, group);
+      vf_check_vecs(grad_weight_out, group);
+      vf_check_vecs(grad_bias_out, group);
       vf_store_vecs(grad_self_port, row, column, grad_self_out, group);
       vf_store_vecs(grad_weight_port, row, column, grad_weight_out, group);
       vf_store_vecs(grad_bias_port, row, column, grad_bias_out, group);
@@ -428,11 +437,11 @@ VF_FORMULA_LOOP void VF_OWN(rows)(const vf_block *block) {
       const vf_vec grad = vf_load_vec(grad_port, row, at);
       const vf_vec weight = vf_load_vec(weight_port, row, at);
       const vf_vec t6 = self - lane.origin1 - lane.offset1;
-      const vf_vec grad_weight = vf_vec_weigh(grad, t6 * lane.rsqrt1);
-      const vf_vec grad_self = vf_vec_weigh_add(vf_vec_weigh(grad, weight), lane.rsqrt1,
-                                                vf_vec_weigh(lane.t3, t6)) + lane.t2;
-      const vf_vec grad_self_out = vf_vec_checked(grad_self);
-      const vf_vec grad_weight_out = vf_vec_checked(grad_weight);
+      const vf_vec grad_self_out = vf_vec_checked(vf_vec_weigh_add(vf_vec_weigh(grad, weight),
+                                                                   lane.rsqrt1,
+                                                                   vf_vec_weigh(lane.t3,
+                                                                                t6)) + lane.t2);
+      const vf_vec grad_weight_out = vf_vec_checked(vf_vec_weigh(grad, t6 * lane.rsqrt1));
       const vf_vec grad_bias_out = vf_vec_checked(grad);
       vf_store_vec(grad_self_port, row, at, grad_self_out);
       vf_store_vec(grad_weight_port, row, at, grad_weight_out);
@@ -466,15 +475,16 @@ VF_FORMULA_LOOP void VF_OWN(columns)(const vf_block *block) {
       vf_load_vecs(weight, group, weight_port, row, column);
       VF_UNROLL for (int k = 0; k < group; k++) {
         const vf_vec t6 = self[k] - lanes[vector + k].origin1 - lanes[vector + k].offset1;
-        const vf_vec grad_weight = vf_vec_weigh(grad[k], t6 * lanes[vector + k].rsqrt1);
-        const vf_vec grad_self = vf_vec_weigh_add(vf_vec_weigh(grad[k], weight[k]),
-                                                  lanes[vector + k].rsqrt1,
-                                                  vf_vec_weigh(lanes[vector + k].t3,
-                                                               t6)) + lanes[vector + k].t2;
-        grad_self_out[k] = vf_vec_checked(grad_self);
-        grad_weight_out[k] = vf_vec_checked(grad_weight);
-        grad_bias_out[k] = vf_vec_checked(grad[k]);
+        grad_self_out[k] = vf_vec_weigh_add(vf_vec_weigh(grad[k], weight[k]),
+                                            lanes[vector + k].rsqrt1,
+                                            vf_vec_weigh(lanes[vector + k].t3,
+                                                         t6)) + lanes[vector + k].t2;
+        grad_weight_out[k] = vf_vec_weigh(grad[k], t6 * lanes[vector + k].rsqrt1);
+        grad_bias_out[k] = grad[k];
       }
+      vf_check_vecs(grad_self_out, group);
+      vf_check_vecs(grad_weight_out, group);
+      vf_check_vecs(grad_bias_out, group);
       vf_store_vecs(grad_self_port, row, column, grad_self_out, group);
       vf_store_vecs(grad_weight_port, row, column, grad_weight_out, group);
       vf_store_vecs(grad_bias_port, row, column, grad_bias_out, group);
@@ -486,12 +496,11 @@ VF_FORMULA_LOOP void VF_OWN(columns)(const vf_block *block) {
       const vf_vec grad = vf_load_vec(grad_port, row, at);
       const vf_vec weight = vf_load_vec(weight_port, row, at);
       const vf_vec t6 = self - lanes[vector].origin1 - lanes[vector].offset1;
-      const vf_vec grad_weight = vf_vec_weigh(grad, t6 * lanes[vector].rsqrt1);
-      const vf_vec grad_self = vf_vec_weigh_add(vf_vec_weigh(grad, weight), lanes[vector].rsqrt1,
-                                                vf_vec_weigh(lanes[vector].t3,
-                                                             t6)) + lanes[vector].t2;
-      const vf_vec grad_self_out = vf_vec_checked(grad_self);
-      const vf_vec grad_weight_out = vf_vec_checked(grad_weight);
+      const vf_vec grad_self_out = vf_vec_checked(vf_vec_weigh_add(vf_vec_weigh(grad, weight),
+                                                                   lanes[vector].rsqrt1,
+                                                                   vf_vec_weigh(lanes[vector].t3,
+                                                                                t6)) + lanes[vector].t2);
+      const vf_vec grad_weight_out = vf_vec_checked(vf_vec_weigh(grad, t6 * lanes[vector].rsqrt1));
       const vf_vec grad_bias_out = vf_vec_checked(grad);
       vf_store_vec(grad_self_port, row, at, grad_self_out);
       vf_store_vec(grad_weight_port, row, at, grad_weight_out);

@@ -79,12 +79,21 @@ VF_FORMULA_LOOP void VF_OWN(pass1_rows)(const vf_block *block) {
   VF_OWN(state1) *saved = block->states;
   for (int64_t row = 0; row < block->rows; row++) {
     VF_OWN(state1) state;
-    int64_t seen = 0;
-    if (vf_has_a_group(columns, group)) {
+    {
+      const vf_vec self = vf_load_vec(self_port, row, 0);
+      state.origin1 = self;
+      state.offset1 = vf_vec_of(0);
+      state.squares1 = vf_vec_of(0);
+      state.tally1 = vf_vec_of(0);
+      state.sum1 = vf_vec_of(0);
+      state.sum2 = vf_vec_of(0);
+      state.sum3 = vf_vec_of(0);
+    }
+    for (int64_t first = 0; first < grouped; first += vf_stretch(group)) {
       VF_OWN(state1) states[group];
       {
         vf_vec self[group];
-        vf_load_vecs(self, group, self_port, row, 0);
+        vf_load_vecs(self, group, self_port, row, first);
         VF_UNROLL for (int k = 0; k < group; k++) {
           states[k].origin1 = self[k];
           states[k].offset1 = vf_vec_of(0);
@@ -95,7 +104,9 @@ VF_FORMULA_LOOP void VF_OWN(pass1_rows)(const vf_block *block) {
           states[k].sum3 = vf_vec_of(0);
         }
       }
-      for (int64_t column = 0; column < grouped; column += group * VF_WIDTH) {
+      int64_t seen = 0;
+      const int64_t stretch_end = vf_end_of_stretch(first, grouped, group);
+      for (int64_t column = first; column < stretch_end; column += group * VF_WIDTH) {
         vf_vec self[group];
         vf_vec grad_grad_self[group];
         vf_vec grad_grad_weight[group];
@@ -120,18 +131,12 @@ VF_FORMULA_LOOP void VF_OWN(pass1_rows)(const vf_block *block) {
         }
         seen = seen + 1;
       }
-      state = states[0];
-      VF_UNROLL for (int k = 1; k < group; k++) VF_OWN(merge1)(&state, &states[k]);
-      seen = seen * group;
-    } else {
-      const vf_vec self = vf_load_vec(self_port, row, 0);
-      state.origin1 = self;
-      state.offset1 = vf_vec_of(0);
-      state.squares1 = vf_vec_of(0);
-      state.tally1 = vf_vec_of(0);
-      state.sum1 = vf_vec_of(0);
-      state.sum2 = vf_vec_of(0);
-      state.sum3 = vf_vec_of(0);
+      VF_UNROLL for (int k = 1; k < group; k++) VF_OWN(merge1)(&states[0], &states[k]);
+      if (first > 0) {
+        VF_OWN(merge1)(&state, &states[0]);
+      } else {
+        state = states[0];
+      }
     }
     for (int64_t column = grouped; column < columns; column += VF_WIDTH) {
       const int64_t at = vf_fit(column, columns);
@@ -141,7 +146,7 @@ VF_FORMULA_LOOP void VF_OWN(pass1_rows)(const vf_block *block) {
       const vf_vec grad_grad_weight = vf_load_vec(grad_grad_weight_port, row, at);
       const vf_vec grad = vf_load_vec(grad_port, row, at);
       const vf_vec weight = vf_load_vec(weight_port, row, at);
-      const vf_vec t8 = vf_vec_of(seen) + vf_vec_of(1);
+      const vf_vec t8 = vf_vec_of(vf_vector_at(column)) + vf_vec_of(1);
       const vf_vec shifted = self - state.origin1;
       const vf_vec deviation = shifted - state.offset1;
       const vf_vec t9 = vf_vec_fma(deviation, vf_vec_of(1) / t8, state.offset1);
@@ -152,7 +157,6 @@ VF_FORMULA_LOOP void VF_OWN(pass1_rows)(const vf_block *block) {
       state.sum2 = state.sum2 + grad_grad_self;
       state.sum3 = state.sum3 + vf_vec_weigh(grad_grad_weight, grad);
       if (at < column) vf_restore_slots(&state, &before, sizeof state, column - at);
-      seen = seen + 1;
     }
     saved[block->first_lane + row] = state;
   }
@@ -262,7 +266,7 @@ VF_FORMULA_LOOP void VF_OWN(pass1_collapse)(const vf_block *block) {
       VF_OWN(state1) even;
       VF_OWN(state1) odd;
       vf_unzip_slots(&even, &odd, &saved[2 * pair], &saved[vf_partner(2 * pair, count)],
-                     sizeof even);
+                     sizeof even, span);
       VF_OWN(merge1)(&even, &odd);
       saved[pair] = even;
     }
@@ -313,14 +317,18 @@ VF_FORMULA_LOOP void VF_OWN(pass2_rows)(const vf_block *block) {
   for (int64_t row = 0; row < block->rows; row++) {
     const VF_OWN(lane) lane = VF_OWN(lane_of)(block, row);
     VF_OWN(state2) state;
-    if (vf_has_a_group(columns, group)) {
+    state.sum4 = vf_vec_of(0);
+    state.sum5 = vf_vec_of(0);
+    state.sum6 = vf_vec_of(0);
+    for (int64_t first = 0; first < grouped; first += vf_stretch(group)) {
       VF_OWN(state2) states[group];
       VF_UNROLL for (int k = 0; k < group; k++) {
         states[k].sum4 = vf_vec_of(0);
         states[k].sum5 = vf_vec_of(0);
         states[k].sum6 = vf_vec_of(0);
       }
-      for (int64_t column = 0; column < grouped; column += group * VF_WIDTH) {
+      const int64_t stretch_end = vf_end_of_stretch(first, grouped, group);
+      for (int64_t column = first; column < stretch_end; column += group * VF_WIDTH) {
         vf_vec self[group];
         vf_vec grad_grad_self[group];
         vf_vec grad_grad_weight[group];
@@ -341,12 +349,12 @@ VF_FORMULA_LOOP void VF_OWN(pass2_rows)(const vf_block *block) {
                                                              vf_vec_weigh(grad_grad_self[k], t11));
         }
       }
-      state = states[0];
-      VF_UNROLL for (int k = 1; k < group; k++) VF_OWN(merge2)(&state, &states[k]);
-    } else {
-      state.sum4 = vf_vec_of(0);
-      state.sum5 = vf_vec_of(0);
-      state.sum6 = vf_vec_of(0);
+      VF_UNROLL for (int k = 1; k < group; k++) VF_OWN(merge2)(&states[0], &states[k]);
+      if (first > 0) {
+        VF_OWN(merge2)(&state, &states[0]);
+      } else {
+        state = states[0];
+      }
     }
     for (int64_t column = grouped; column < columns; column += VF_WIDTH) {
       const int64_t at = vf_fit(column, columns);
@@ -455,7 +463,7 @@ VF_FORMULA_LOOP void VF_OWN(pass2_collapse)(const vf_block *block) {
       VF_OWN(state2) even;
       VF_OWN(state2) odd;
       vf_unzip_slots(&even, &odd, &saved[2 * pair], &saved[vf_partner(2 * pair, count)],
-                     sizeof even);
+                     sizeof even, span);
       VF_OWN(merge2)(&even, &odd);
       saved[pair] = even;
     }
@@ -535,22 +543,21 @@ VF_FORMULA_LOOP void VF_OWN(rows)(const vf_block *block) {
         const vf_vec t12 = self[k] - lane.origin1 - lane.offset1;
         const vf_vec t19 = vf_vec_weigh_add(grad_grad_self[k], lane.rsqrt1,
                                             vf_vec_weigh_add(lane.t5, t12, lane.t2));
-        const vf_vec grad_grad = vf_vec_weigh_add(t19, weight[k],
-                                                  vf_vec_weigh_add(grad_grad_weight[k],
-                                                                   t12 * lane.rsqrt1,
-                                                                   grad_grad_bias[k]));
-        const vf_vec grad_weight = vf_vec_weigh(t19, grad[k]);
         const vf_vec t20 = vf_vec_weigh_add(vf_vec_weigh(grad_grad_weight[k], grad[k]), lane.rsqrt1,
                                             vf_vec_weigh_add(lane.t5,
                                                              vf_vec_weigh(grad[k], weight[k]),
                                                              vf_vec_weigh(grad_grad_self[k],
                                                                           lane.t4)));
-        const vf_vec grad_self = vf_vec_weigh_add(lane.t6, t12, t20) + lane.t7;
-        grad_self_out[k] = vf_vec_checked(grad_self);
-        grad_grad_out[k] = vf_vec_checked(grad_grad);
-        grad_weight_out[k] = vf_vec_checked(grad_weight);
+        grad_self_out[k] = vf_vec_weigh_add(lane.t6, t12, t20) + lane.t7;
+        grad_grad_out[k] = vf_vec_weigh_add(t19, weight[k],
+                                            vf_vec_weigh_add(grad_grad_weight[k], t12 * lane.rsqrt1,
+                                                             grad_grad_bias[k]));
+        grad_weight_out[k] = vf_vec_weigh(t19, grad[k]);
         grad_bias_out[k] = vf_vec_of(0);
       }
+      vf_check_vecs(grad_self_out, group);
+      vf_check_vecs(grad_grad_out, group);
+      vf_check_vecs(grad_weight_out, group);
       vf_store_vecs(grad_self_port, row, column, grad_self_out, group);
       vf_store_vecs(grad_grad_port, row, column, grad_grad_out, group);
       vf_store_vecs(grad_weight_port, row, column, grad_weight_out, group);
@@ -567,18 +574,15 @@ VF_FORMULA_LOOP void VF_OWN(rows)(const vf_block *block) {
       const vf_vec t12 = self - lane.origin1 - lane.offset1;
       const vf_vec t19 = vf_vec_weigh_add(grad_grad_self, lane.rsqrt1,
                                           vf_vec_weigh_add(lane.t5, t12, lane.t2));
-      const vf_vec grad_grad = vf_vec_weigh_add(t19, weight,
-                                                vf_vec_weigh_add(grad_grad_weight,
-                                                                 t12 * lane.rsqrt1,
-                                                                 grad_grad_bias));
-      const vf_vec grad_weight = vf_vec_weigh(t19, grad);
       const vf_vec t20 = vf_vec_weigh_add(vf_vec_weigh(grad_grad_weight, grad), lane.rsqrt1,
                                           vf_vec_weigh_add(lane.t5, vf_vec_weigh(grad, weight),
                                                            vf_vec_weigh(grad_grad_self, lane.t4)));
-      const vf_vec grad_self = vf_vec_weigh_add(lane.t6, t12, t20) + lane.t7;
-      const vf_vec grad_self_out = vf_vec_checked(grad_self);
-      const vf_vec grad_grad_out = vf_vec_checked(grad_grad);
-      const vf_vec grad_weight_out = vf_vec_checked(grad_weight);
+      const vf_vec grad_self_out = vf_vec_checked(vf_vec_weigh_add(lane.t6, t12, t20) + lane.t7);
+      const vf_vec grad_grad_out = vf_vec_checked(vf_vec_weigh_add(t19, weight,
+                                                                   vf_vec_weigh_add(grad_grad_weight,
+                                                                                    t12 * lane.rsqrt1,
+                                                                                    grad_grad_bias)));
+      const vf_vec grad_weight_out = vf_vec_checked(vf_vec_weigh(t19, grad));
       const vf_vec grad_bias_out = vf_vec_of(0);
       vf_store_vec(grad_self_port, row, at, grad_self_out);
       vf_store_vec(grad_grad_port, row, at, grad_grad_out);
@@ -627,24 +631,23 @@ VF_FORMULA_LOOP void VF_OWN(columns)(const vf_block *block) {
         const vf_vec t19 = vf_vec_weigh_add(grad_grad_self[k], lanes[vector + k].rsqrt1,
                                             vf_vec_weigh_add(lanes[vector + k].t5, t12,
                                                              lanes[vector + k].t2));
-        const vf_vec grad_grad = vf_vec_weigh_add(t19, weight[k],
-                                                  vf_vec_weigh_add(grad_grad_weight[k],
-                                                                   t12 * lanes[vector + k].rsqrt1,
-                                                                   grad_grad_bias[k]));
-        const vf_vec grad_weight = vf_vec_weigh(t19, grad[k]);
         const vf_vec t20 = vf_vec_weigh_add(vf_vec_weigh(grad_grad_weight[k], grad[k]),
                                             lanes[vector + k].rsqrt1,
                                             vf_vec_weigh_add(lanes[vector + k].t5,
                                                              vf_vec_weigh(grad[k], weight[k]),
                                                              vf_vec_weigh(grad_grad_self[k],
                                                                           lanes[vector + k].t4)));
-        const vf_vec grad_self = vf_vec_weigh_add(lanes[vector + k].t6, t12,
-                                                  t20) + lanes[vector + k].t7;
-        grad_self_out[k] = vf_vec_checked(grad_self);
-        grad_grad_out[k] = vf_vec_checked(grad_grad);
-        grad_weight_out[k] = vf_vec_checked(grad_weight);
+        grad_self_out[k] = vf_vec_weigh_add(lanes[vector + k].t6, t12, t20) + lanes[vector + k].t7;
+        grad_grad_out[k] = vf_vec_weigh_add(t19, weight[k],
+                                            vf_vec_weigh_add(grad_grad_weight[k],
+                                                             t12 * lanes[vector + k].rsqrt1,
+                                                             grad_grad_bias[k]));
+        grad_weight_out[k] = vf_vec_weigh(t19, grad[k]);
         grad_bias_out[k] = vf_vec_of(0);
       }
+      vf_check_vecs(grad_self_out, group);
+      vf_check_vecs(grad_grad_out, group);
+      vf_check_vecs(grad_weight_out, group);
       vf_store_vecs(grad_self_port, row, column, grad_self_out, group);
       vf_store_vecs(grad_grad_port, row, column, grad_grad_out, group);
       vf_store_vecs(grad_weight_port, row, column, grad_weight_out, group);
@@ -663,21 +666,19 @@ VF_FORMULA_LOOP void VF_OWN(columns)(const vf_block *block) {
       const vf_vec t19 = vf_vec_weigh_add(grad_grad_self, lanes[vector].rsqrt1,
                                           vf_vec_weigh_add(lanes[vector].t5, t12,
                                                            lanes[vector].t2));
-      const vf_vec grad_grad = vf_vec_weigh_add(t19, weight,
-                                                vf_vec_weigh_add(grad_grad_weight,
-                                                                 t12 * lanes[vector].rsqrt1,
-                                                                 grad_grad_bias));
-      const vf_vec grad_weight = vf_vec_weigh(t19, grad);
       const vf_vec t20 = vf_vec_weigh_add(vf_vec_weigh(grad_grad_weight, grad),
                                           lanes[vector].rsqrt1,
                                           vf_vec_weigh_add(lanes[vector].t5,
                                                            vf_vec_weigh(grad, weight),
                                                            vf_vec_weigh(grad_grad_self,
                                                                         lanes[vector].t4)));
-      const vf_vec grad_self = vf_vec_weigh_add(lanes[vector].t6, t12, t20) + lanes[vector].t7;
-      const vf_vec grad_self_out = vf_vec_checked(grad_self);
-      const vf_vec grad_grad_out = vf_vec_checked(grad_grad);
-      const vf_vec grad_weight_out = vf_vec_checked(grad_weight);
+      const vf_vec grad_self_out = vf_vec_checked(vf_vec_weigh_add(lanes[vector].t6, t12,
+                                                                   t20) + lanes[vector].t7);
+      const vf_vec grad_grad_out = vf_vec_checked(vf_vec_weigh_add(t19, weight,
+                                                                   vf_vec_weigh_add(grad_grad_weight,
+                                                                                    t12 * lanes[vector].rsqrt1,
+                                                                                    grad_grad_bias)));
+      const vf_vec grad_weight_out = vf_vec_checked(vf_vec_weigh(t19, grad));
       const vf_vec grad_bias_out = vf_vec_of(0);
       vf_store_vec(grad_self_port, row, at, grad_self_out);
       vf_store_vec(grad_grad_port, row, at, grad_grad_out);

@@ -59,14 +59,18 @@ VF_FORMULA_LOOP void VF_OWN(pass1_rows)(const vf_block *block) {
   VF_OWN(state1) *saved = block->states;
   for (int64_t row = 0; row < block->rows; row++) {
     VF_OWN(state1) state;
-    if (vf_has_a_group(columns, group)) {
+    state.amax1 = vf_vec_lowest();
+    state.sum1 = vf_vec_of(0);
+    state.sum2 = vf_vec_of(0);
+    for (int64_t first = 0; first < grouped; first += vf_stretch(group)) {
       VF_OWN(state1) states[group];
       VF_UNROLL for (int k = 0; k < group; k++) {
         states[k].amax1 = vf_vec_lowest();
         states[k].sum1 = vf_vec_of(0);
         states[k].sum2 = vf_vec_of(0);
       }
-      for (int64_t column = 0; column < grouped; column += group * VF_WIDTH) {
+      const int64_t stretch_end = vf_end_of_stretch(first, grouped, group);
+      for (int64_t column = first; column < stretch_end; column += group * VF_WIDTH) {
         vf_vec self[group];
         vf_vec grad[group];
         vf_load_vecs(self, group, self_port, row, column);
@@ -77,12 +81,12 @@ VF_FORMULA_LOOP void VF_OWN(pass1_rows)(const vf_block *block) {
           states[k].sum2 = states[k].sum2 + grad[k];
         }
       }
-      state = states[0];
-      VF_UNROLL for (int k = 1; k < group; k++) VF_OWN(merge1)(&state, &states[k]);
-    } else {
-      state.amax1 = vf_vec_lowest();
-      state.sum1 = vf_vec_of(0);
-      state.sum2 = vf_vec_of(0);
+      VF_UNROLL for (int k = 1; k < group; k++) VF_OWN(merge1)(&states[0], &states[k]);
+      if (first > 0) {
+        VF_OWN(merge1)(&state, &states[0]);
+      } else {
+        state = states[0];
+      }
     }
     for (int64_t column = grouped; column < columns; column += VF_WIDTH) {
       const int64_t at = vf_fit(column, columns);
@@ -162,7 +166,7 @@ VF_FORMULA_LOOP void VF_OWN(pass1_collapse)(const vf_block *block) {
       VF_OWN(state1) even;
       VF_OWN(state1) odd;
       vf_unzip_slots(&even, &odd, &saved[2 * pair], &saved[vf_partner(2 * pair, count)],
-                     sizeof even);
+                     sizeof even, span);
       VF_OWN(merge1)(&even, &odd);
       saved[pair] = even;
     }
@@ -201,13 +205,16 @@ VF_FORMULA_LOOP void VF_OWN(pass2_rows)(const vf_block *block) {
   for (int64_t row = 0; row < block->rows; row++) {
     const VF_OWN(lane) lane = VF_OWN(lane_of)(block, row);
     VF_OWN(state2) state;
-    if (vf_has_a_group(columns, group)) {
+    state.sum3 = vf_vec_of(0);
+    state.sum4 = vf_ivec_of(0);
+    for (int64_t first = 0; first < grouped; first += vf_stretch(group)) {
       VF_OWN(state2) states[group];
       VF_UNROLL for (int k = 0; k < group; k++) {
         states[k].sum3 = vf_vec_of(0);
         states[k].sum4 = vf_ivec_of(0);
       }
-      for (int64_t column = 0; column < grouped; column += group * VF_WIDTH) {
+      const int64_t stretch_end = vf_end_of_stretch(first, grouped, group);
+      for (int64_t column = first; column < stretch_end; column += group * VF_WIDTH) {
         vf_vec self[group];
         vf_vec decay1[group];
         vf_load_vecs(self, group, self_port, row, column);
@@ -219,11 +226,12 @@ VF_FORMULA_LOOP void VF_OWN(pass2_rows)(const vf_block *block) {
         }
         if (keeps) vf_store_kept_vecs(decay1_port, row, column, decay1, group);
       }
-      state = states[0];
-      VF_UNROLL for (int k = 1; k < group; k++) VF_OWN(merge2)(&state, &states[k]);
-    } else {
-      state.sum3 = vf_vec_of(0);
-      state.sum4 = vf_ivec_of(0);
+      VF_UNROLL for (int k = 1; k < group; k++) VF_OWN(merge2)(&states[0], &states[k]);
+      if (first > 0) {
+        VF_OWN(merge2)(&state, &states[0]);
+      } else {
+        state = states[0];
+      }
     }
     for (int64_t column = grouped; column < columns; column += VF_WIDTH) {
       const int64_t at = vf_fit(column, columns);
@@ -306,7 +314,7 @@ VF_FORMULA_LOOP void VF_OWN(pass2_collapse)(const vf_block *block) {
       VF_OWN(state2) even;
       VF_OWN(state2) odd;
       vf_unzip_slots(&even, &odd, &saved[2 * pair], &saved[vf_partner(2 * pair, count)],
-                     sizeof even);
+                     sizeof even, span);
       VF_OWN(merge2)(&even, &odd);
       saved[pair] = even;
     }
@@ -364,10 +372,9 @@ VF_FORMULA_LOOP void VF_OWN(rows)(const vf_block *block) {
       }
       VF_UNROLL for (int k = 0; k < group; k++) {
         const vf_vec grad_shifted = vf_vec_weigh_add(lane.t1, decay1[k], grad[k]);
-        const vf_vec grad_self = grad_shifted + vf_vec_select(self[k] == lane.amax1, lane.t2,
-                                                              lane.t3);
-        grad_self_out[k] = vf_vec_checked(grad_self);
+        grad_self_out[k] = grad_shifted + vf_vec_select(self[k] == lane.amax1, lane.t2, lane.t3);
       }
+      vf_check_vecs(grad_self_out, group);
       vf_store_vecs(grad_self_port, row, column, grad_self_out, group);
     }
     for (int64_t column = grouped; column < columns; column += VF_WIDTH) {
@@ -382,8 +389,8 @@ VF_FORMULA_LOOP void VF_OWN(rows)(const vf_block *block) {
         decay1 = vf_vec_exp_nonpositive(shifted);
       }
       const vf_vec grad_shifted = vf_vec_weigh_add(lane.t1, decay1, grad);
-      const vf_vec grad_self = grad_shifted + vf_vec_select(self == lane.amax1, lane.t2, lane.t3);
-      const vf_vec grad_self_out = vf_vec_checked(grad_self);
+      const vf_vec grad_self_out = vf_vec_checked(grad_shifted + vf_vec_select(self == lane.amax1,
+                                                                               lane.t2, lane.t3));
       vf_store_vec(grad_self_port, row, at, grad_self_out);
     }
   }
@@ -418,11 +425,10 @@ VF_FORMULA_LOOP void VF_OWN(columns)(const vf_block *block) {
       }
       VF_UNROLL for (int k = 0; k < group; k++) {
         const vf_vec grad_shifted = vf_vec_weigh_add(lanes[vector + k].t1, decay1[k], grad[k]);
-        const vf_vec grad_self = grad_shifted + vf_vec_select(self[k] == lanes[vector + k].amax1,
-                                                              lanes[vector + k].t2,
-                                                              lanes[vector + k].t3);
-        grad_self_out[k] = vf_vec_checked(grad_self);
+        grad_self_out[k] = grad_shifted + vf_vec_select(self[k] == lanes[vector + k].amax1,
+                                                        lanes[vector + k].t2, lanes[vector + k].t3);
       }
+      vf_check_vecs(grad_self_out, group);
       vf_store_vecs(grad_self_port, row, column, grad_self_out, group);
     }
     for (int64_t column = grouped; column < columns; column += VF_WIDTH) {
@@ -438,9 +444,9 @@ VF_FORMULA_LOOP void VF_OWN(columns)(const vf_block *block) {
         decay1 = vf_vec_exp_nonpositive(shifted);
       }
       const vf_vec grad_shifted = vf_vec_weigh_add(lanes[vector].t1, decay1, grad);
-      const vf_vec grad_self = grad_shifted + vf_vec_select(self == lanes[vector].amax1,
-                                                            lanes[vector].t2, lanes[vector].t3);
-      const vf_vec grad_self_out = vf_vec_checked(grad_self);
+      const vf_vec grad_self_out = vf_vec_checked(grad_shifted + vf_vec_select(self == lanes[vector].amax1,
+                                                                               lanes[vector].t2,
+                                                                               lanes[vector].t3));
       vf_store_vec(grad_self_port, row, at, grad_self_out);
     }
   }

@@ -72,14 +72,18 @@ VF_FORMULA_LOOP void VF_OWN(pass1_rows)(const vf_block *block) {
   VF_OWN(state1) *saved = block->states;
   for (int64_t row = 0; row < block->rows; row++) {
     VF_OWN(state1) state;
-    if (vf_has_a_group(columns, group)) {
+    state.amax1 = vf_vec_lowest();
+    state.sum1 = vf_vec_of(0);
+    state.sum2 = vf_vec_of(0);
+    for (int64_t first = 0; first < grouped; first += vf_stretch(group)) {
       VF_OWN(state1) states[group];
       VF_UNROLL for (int k = 0; k < group; k++) {
         states[k].amax1 = vf_vec_lowest();
         states[k].sum1 = vf_vec_of(0);
         states[k].sum2 = vf_vec_of(0);
       }
-      for (int64_t column = 0; column < grouped; column += group * VF_WIDTH) {
+      const int64_t stretch_end = vf_end_of_stretch(first, grouped, group);
+      for (int64_t column = first; column < stretch_end; column += group * VF_WIDTH) {
         vf_vec self[group];
         vf_vec grad[group];
         vf_load_vecs(self, group, self_port, row, column);
@@ -90,12 +94,12 @@ VF_FORMULA_LOOP void VF_OWN(pass1_rows)(const vf_block *block) {
           states[k].sum2 = states[k].sum2 + grad[k];
         }
       }
-      state = states[0];
-      VF_UNROLL for (int k = 1; k < group; k++) VF_OWN(merge1)(&state, &states[k]);
-    } else {
-      state.amax1 = vf_vec_lowest();
-      state.sum1 = vf_vec_of(0);
-      state.sum2 = vf_vec_of(0);
+      VF_UNROLL for (int k = 1; k < group; k++) VF_OWN(merge1)(&states[0], &states[k]);
+      if (first > 0) {
+        VF_OWN(merge1)(&state, &states[0]);
+      } else {
+        state = states[0];
+      }
     }
     for (int64_t column = grouped; column < columns; column += VF_WIDTH) {
       const int64_t at = vf_fit(column, columns);
@@ -175,7 +179,7 @@ VF_FORMULA_LOOP void VF_OWN(pass1_collapse)(const vf_block *block) {
       VF_OWN(state1) even;
       VF_OWN(state1) odd;
       vf_unzip_slots(&even, &odd, &saved[2 * pair], &saved[vf_partner(2 * pair, count)],
-                     sizeof even);
+                     sizeof even, span);
       VF_OWN(merge1)(&even, &odd);
       saved[pair] = even;
     }
@@ -215,7 +219,14 @@ VF_FORMULA_LOOP void VF_OWN(pass2_rows)(const vf_block *block) {
   for (int64_t row = 0; row < block->rows; row++) {
     const VF_OWN(lane) lane = VF_OWN(lane_of)(block, row);
     VF_OWN(state2) state;
-    if (vf_has_a_group(columns, group)) {
+    state.sum3 = vf_vec_of(0);
+    state.sum4 = vf_ivec_of(0);
+    state.sum5 = vf_vec_of(0);
+    state.any1 = vf_mask_of(0);
+    state.sum6 = vf_vec_of(0);
+    state.any2 = vf_mask_of(0);
+    state.sum7 = vf_vec_of(0);
+    for (int64_t first = 0; first < grouped; first += vf_stretch(group)) {
       VF_OWN(state2) states[group];
       VF_UNROLL for (int k = 0; k < group; k++) {
         states[k].sum3 = vf_vec_of(0);
@@ -226,7 +237,8 @@ VF_FORMULA_LOOP void VF_OWN(pass2_rows)(const vf_block *block) {
         states[k].any2 = vf_mask_of(0);
         states[k].sum7 = vf_vec_of(0);
       }
-      for (int64_t column = 0; column < grouped; column += group * VF_WIDTH) {
+      const int64_t stretch_end = vf_end_of_stretch(first, grouped, group);
+      for (int64_t column = first; column < stretch_end; column += group * VF_WIDTH) {
         vf_vec self[group];
         vf_vec grad_grad_self[group];
         vf_vec decay1[group];
@@ -247,16 +259,12 @@ VF_FORMULA_LOOP void VF_OWN(pass2_rows)(const vf_block *block) {
         }
         if (keeps) vf_store_kept_vecs(decay1_port, row, column, decay1, group);
       }
-      state = states[0];
-      VF_UNROLL for (int k = 1; k < group; k++) VF_OWN(merge2)(&state, &states[k]);
-    } else {
-      state.sum3 = vf_vec_of(0);
-      state.sum4 = vf_ivec_of(0);
-      state.sum5 = vf_vec_of(0);
-      state.any1 = vf_mask_of(0);
-      state.sum6 = vf_vec_of(0);
-      state.any2 = vf_mask_of(0);
-      state.sum7 = vf_vec_of(0);
+      VF_UNROLL for (int k = 1; k < group; k++) VF_OWN(merge2)(&states[0], &states[k]);
+      if (first > 0) {
+        VF_OWN(merge2)(&state, &states[0]);
+      } else {
+        state = states[0];
+      }
     }
     for (int64_t column = grouped; column < columns; column += VF_WIDTH) {
       const int64_t at = vf_fit(column, columns);
@@ -375,7 +383,7 @@ VF_FORMULA_LOOP void VF_OWN(pass2_collapse)(const vf_block *block) {
       VF_OWN(state2) even;
       VF_OWN(state2) odd;
       vf_unzip_slots(&even, &odd, &saved[2 * pair], &saved[vf_partner(2 * pair, count)],
-                     sizeof even);
+                     sizeof even, span);
       VF_OWN(merge2)(&even, &odd);
       saved[pair] = even;
     }
@@ -456,14 +464,13 @@ VF_FORMULA_LOOP void VF_OWN(rows)(const vf_block *block) {
         }
       }
       VF_UNROLL for (int k = 0; k < group; k++) {
-        const vf_vec grad_grad = grad_grad_self[k] + lane.t2 - lane.t3;
-        const vf_vec grad_self = vf_vec_weigh_add(vf_vec_weigh_add(grad_grad_self[k], lane.t1,
-                                                                   lane.t4), decay1[k],
-                                                  vf_vec_select(self[k] == lane.amax1, lane.t5,
-                                                                lane.t6));
-        grad_self_out[k] = vf_vec_checked(grad_self);
-        grad_grad_out[k] = vf_vec_checked(grad_grad);
+        grad_self_out[k] = vf_vec_weigh_add(vf_vec_weigh_add(grad_grad_self[k], lane.t1, lane.t4),
+                                            decay1[k],
+                                            vf_vec_select(self[k] == lane.amax1, lane.t5, lane.t6));
+        grad_grad_out[k] = grad_grad_self[k] + lane.t2 - lane.t3;
       }
+      vf_check_vecs(grad_self_out, group);
+      vf_check_vecs(grad_grad_out, group);
       vf_store_vecs(grad_self_port, row, column, grad_self_out, group);
       vf_store_vecs(grad_grad_port, row, column, grad_grad_out, group);
     }
@@ -478,13 +485,14 @@ VF_FORMULA_LOOP void VF_OWN(rows)(const vf_block *block) {
         const vf_vec shifted = self - lane.amax1;
         decay1 = vf_vec_exp_nonpositive(shifted);
       }
-      const vf_vec grad_grad = grad_grad_self + lane.t2 - lane.t3;
-      const vf_vec grad_self = vf_vec_weigh_add(vf_vec_weigh_add(grad_grad_self, lane.t1, lane.t4),
-                                                decay1,
-                                                vf_vec_select(self == lane.amax1, lane.t5,
-                                                              lane.t6));
-      const vf_vec grad_self_out = vf_vec_checked(grad_self);
-      const vf_vec grad_grad_out = vf_vec_checked(grad_grad);
+      const vf_vec grad_self_out = vf_vec_checked(vf_vec_weigh_add(vf_vec_weigh_add(grad_grad_self,
+                                                                                    lane.t1,
+                                                                                    lane.t4),
+                                                                   decay1,
+                                                                   vf_vec_select(self == lane.amax1,
+                                                                                 lane.t5,
+                                                                                 lane.t6)));
+      const vf_vec grad_grad_out = vf_vec_checked(grad_grad_self + lane.t2 - lane.t3);
       vf_store_vec(grad_self_port, row, at, grad_self_out);
       vf_store_vec(grad_grad_port, row, at, grad_grad_out);
     }
@@ -521,16 +529,16 @@ VF_FORMULA_LOOP void VF_OWN(columns)(const vf_block *block) {
         }
       }
       VF_UNROLL for (int k = 0; k < group; k++) {
-        const vf_vec grad_grad = grad_grad_self[k] + lanes[vector + k].t2 - lanes[vector + k].t3;
-        const vf_vec grad_self = vf_vec_weigh_add(vf_vec_weigh_add(grad_grad_self[k],
-                                                                   lanes[vector + k].t1,
-                                                                   lanes[vector + k].t4), decay1[k],
-                                                  vf_vec_select(self[k] == lanes[vector + k].amax1,
-                                                                lanes[vector + k].t5,
-                                                                lanes[vector + k].t6));
-        grad_self_out[k] = vf_vec_checked(grad_self);
-        grad_grad_out[k] = vf_vec_checked(grad_grad);
+        grad_self_out[k] = vf_vec_weigh_add(vf_vec_weigh_add(grad_grad_self[k],
+                                                             lanes[vector + k].t1,
+                                                             lanes[vector + k].t4), decay1[k],
+                                            vf_vec_select(self[k] == lanes[vector + k].amax1,
+                                                          lanes[vector + k].t5,
+                                                          lanes[vector + k].t6));
+        grad_grad_out[k] = grad_grad_self[k] + lanes[vector + k].t2 - lanes[vector + k].t3;
       }
+      vf_check_vecs(grad_self_out, group);
+      vf_check_vecs(grad_grad_out, group);
       vf_store_vecs(grad_self_port, row, column, grad_self_out, group);
       vf_store_vecs(grad_grad_port, row, column, grad_grad_out, group);
     }
@@ -546,13 +554,14 @@ VF_FORMULA_LOOP void VF_OWN(columns)(const vf_block *block) {
         const vf_vec shifted = self - lanes[vector].amax1;
         decay1 = vf_vec_exp_nonpositive(shifted);
       }
-      const vf_vec grad_grad = grad_grad_self + lanes[vector].t2 - lanes[vector].t3;
-      const vf_vec grad_self = vf_vec_weigh_add(vf_vec_weigh_add(grad_grad_self, lanes[vector].t1,
-                                                                 lanes[vector].t4), decay1,
-                                                vf_vec_select(self == lanes[vector].amax1,
-                                                              lanes[vector].t5, lanes[vector].t6));
-      const vf_vec grad_self_out = vf_vec_checked(grad_self);
-      const vf_vec grad_grad_out = vf_vec_checked(grad_grad);
+      const vf_vec grad_self_out = vf_vec_checked(vf_vec_weigh_add(vf_vec_weigh_add(grad_grad_self,
+                                                                                    lanes[vector].t1,
+                                                                                    lanes[vector].t4),
+                                                                   decay1,
+                                                                   vf_vec_select(self == lanes[vector].amax1,
+                                                                                 lanes[vector].t5,
+                                                                                 lanes[vector].t6)));
+      const vf_vec grad_grad_out = vf_vec_checked(grad_grad_self + lanes[vector].t2 - lanes[vector].t3);
       vf_store_vec(grad_self_port, row, at, grad_self_out);
       vf_store_vec(grad_grad_port, row, at, grad_grad_out);
     }

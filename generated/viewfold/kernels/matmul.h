@@ -10,6 +10,9 @@
 VF_BEGIN_FORMULA
 
 VF_FORMULA_LOOP void VF_OWN(along)(vf_nest *nest) {
+  const int64_t first = nest->first;
+  const int64_t last = nest->last;
+  const int64_t lanes = nest->lanes;
   const int64_t n_k = nest->lengths[1];
   const int64_t n_j = nest->lengths[2];
   const vf_element *self_items = nest->ports[0].items;
@@ -23,26 +26,32 @@ VF_FORMULA_LOOP void VF_OWN(along)(vf_nest *nest) {
   const vf_offset result_out_i = nest->ports[2].strides[0];
   vf_number *sum1_items = nest->buffers[0];
   const vf_offset sum1_i = n_j;
-  for (int64_t lane = 0; lane < nest->lanes; lane++) {
-    for (int64_t i_block = nest->first; i_block < nest->last; i_block += 16) {
-      const int64_t i_end = vf_at_most(i_block + 16, nest->last);
+  vf_vec *other_panel = nest->buffers[1];
+  for (int64_t lane = 0; lane < lanes; lane++) {
+    for (int64_t i_block = first; i_block < last; i_block += 64) {
+      const int64_t i_end = vf_at_most(i_block + 64, last);
       {
         const int64_t j_whole = vf_end_of_groups(0, n_j, vf_group(2) * VF_WIDTH);
         for (int64_t j_tile = 0; j_tile < j_whole; j_tile += vf_group(2) * VF_WIDTH) {
           for (int64_t i_tile = i_block; i_tile < i_end; i_tile += vf_group(4)) {
             enum { cells = vf_group(2) * vf_group(4) };
             vf_vec sums[cells] = {0};
-            vf_total totals[cells] = {0};
+            vf_total totals[cells];
             int64_t steps = 0;
             for (int64_t k = 0; k < n_k; k++) {
               VF_UNROLL for (int u = 0; u < vf_group(2); u++) {
                 const int64_t j = j_tile + u * VF_WIDTH;
+                vf_vec other;
+                if (i_tile == i_block) {
+                  other = vf_get_vec(other_items, lane * other_lane + k * other_k + j, 1, VF_WIDTH);
+                  if (i_end - i_block > vf_group(4)) other_panel[steps * 2 + u] = other;
+                } else {
+                  other = other_panel[steps * 2 + u];
+                }
                 VF_UNROLL for (int v = 0; v < vf_group(4); v++) {
                   const int64_t i = vf_at_most(i_tile + v, i_end - 1);
                   const vf_vec self = vf_vec_of(vf_at(self_items,
                                                       lane * self_lane + i * self_i + k));
-                  const vf_vec other = vf_get_vec(other_items, lane * other_lane + k * other_k + j,
-                                                  1, VF_WIDTH);
                   sums[u * vf_group(4) + v] = vf_vec_fma(self, other, sums[u * vf_group(4) + v]);
                 }
               }
@@ -53,10 +62,8 @@ VF_FORMULA_LOOP void VF_OWN(along)(vf_nest *nest) {
               const int64_t j = j_tile + u * VF_WIDTH;
               VF_UNROLL for (int v = 0; v < vf_group(4); v++) {
                 const int64_t i = vf_at_most(i_tile + v, i_end - 1);
-                if (i_tile + v < i_end) {
-                  vf_put_vec(sum1_items, (i - i_block) * sum1_i + j, 1, VF_WIDTH,
-                             sums[u * vf_group(4) + v]);
-                }
+                vf_put_vec(sum1_items, (i - i_block) * sum1_i + j, 1, VF_WIDTH,
+                           sums[u * vf_group(4) + v]);
               }
             }
           }
@@ -66,14 +73,19 @@ VF_FORMULA_LOOP void VF_OWN(along)(vf_nest *nest) {
           for (int64_t i_tile = i_block; i_tile < i_end; i_tile += vf_group(4)) {
             enum { cells = vf_group(4) };
             vf_vec sums[cells] = {0};
-            vf_total totals[cells] = {0};
+            vf_total totals[cells];
             int64_t steps = 0;
             for (int64_t k = 0; k < n_k; k++) {
+              vf_vec other;
+              if (i_tile == i_block) {
+                other = vf_get_vec(other_items, lane * other_lane + k * other_k + j, 1, count);
+                if (i_end - i_block > vf_group(4)) other_panel[steps * 2 + 0] = other;
+              } else {
+                other = other_panel[steps * 2 + 0];
+              }
               VF_UNROLL for (int u = 0; u < vf_group(4); u++) {
                 const int64_t i = vf_at_most(i_tile + u, i_end - 1);
                 const vf_vec self = vf_vec_of(vf_at(self_items, lane * self_lane + i * self_i + k));
-                const vf_vec other = vf_get_vec(other_items, lane * other_lane + k * other_k + j, 1,
-                                                count);
                 sums[u] = vf_vec_fma(self, other, sums[u]);
               }
               vf_count_step(&steps, sums, totals, cells);
@@ -81,9 +93,7 @@ VF_FORMULA_LOOP void VF_OWN(along)(vf_nest *nest) {
             vf_settle_sums(steps, sums, totals, cells);
             VF_UNROLL for (int u = 0; u < vf_group(4); u++) {
               const int64_t i = vf_at_most(i_tile + u, i_end - 1);
-              if (i_tile + u < i_end) {
-                vf_put_vec(sum1_items, (i - i_block) * sum1_i + j, 1, count, sums[u]);
-              }
+              vf_put_vec(sum1_items, (i - i_block) * sum1_i + j, 1, count, sums[u]);
             }
           }
         }
@@ -100,11 +110,12 @@ VF_FORMULA_LOOP void VF_OWN(along)(vf_nest *nest) {
 }
 
 static const vf_nest_buffer VF_OWN(along_buffers)[] = {
-    {16 * sizeof(vf_number), 0x4}, /* sum1_items[j] */
+    {1 * sizeof(vf_number), 0x4, 0x1}, /* sum1_items[j] */
+    {2 * sizeof(vf_vec), 0x2, 0x0}, /* other_panel[k] */
 };
 
 static const vf_nests VF_OWN(nests) = {
-    .along = {VF_OWN(along), 1, VF_OWN(along_buffers)},
+    .along = {VF_OWN(along), 2, VF_OWN(along_buffers)},
     .split = 0,
     .busiest = 0x7,
     .narrow_operands = 0x0,

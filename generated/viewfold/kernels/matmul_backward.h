@@ -11,7 +11,11 @@
 VF_BEGIN_FORMULA
 
 VF_FORMULA_LOOP void VF_OWN(along)(vf_nest *nest) {
+  const int64_t first = nest->first;
+  const int64_t last = nest->last;
+  const int64_t lanes = nest->lanes;
   const int64_t n_i = nest->lengths[0];
+  const int64_t n_k = nest->lengths[1];
   const int64_t n_j = nest->lengths[2];
   const vf_element *self_items = nest->ports[0].items;
   const vf_offset self_lane = nest->ports[0].lane;
@@ -35,63 +39,141 @@ VF_FORMULA_LOOP void VF_OWN(along)(vf_nest *nest) {
   const vf_offset grad_self_k = n_i;
   vf_number *grad_other_items = nest->buffers[1];
   const vf_offset grad_other_k = n_j;
+  vf_vec *grad_panel = nest->buffers[2];
+  vf_vec *grad_panel1 = nest->buffers[3];
+  vf_number *self_rows_items = nest->buffers[4];
+  const vf_offset self_rows_i = vf_at_most(n_k, 64);
   if (wanted & 3) {
-    for (int64_t lane = 0; lane < nest->lanes; lane++) {
+    for (int64_t lane = 0; lane < lanes; lane++) {
       if (wanted & 1) {
-        for (int64_t k_block = nest->first; k_block < nest->last; k_block += 16) {
-          const int64_t k_end = vf_at_most(k_block + 16, nest->last);
-          for (int64_t i_tile = 0; i_tile < n_i; i_tile += vf_group(2)) {
-            for (int64_t k_tile = k_block; k_tile < k_end; k_tile += vf_group(4)) {
-              enum { cells = vf_group(2) * vf_group(4) };
-              vf_vec sums[cells] = {0};
-              vf_total totals[cells] = {0};
-              int64_t steps = 0;
-              {
-                const int64_t j_whole = vf_end_of_groups(0, n_j, VF_WIDTH);
-                for (int64_t j = 0; j < j_whole; j += VF_WIDTH) {
+        for (int64_t k_block = first; k_block < last; k_block += 64) {
+          const int64_t k_end = vf_at_most(k_block + 64, last);
+          if ((n_k >= 32) & (n_j <= 256)) {
+            {
+              const int64_t i_whole = vf_end_of_groups(0, n_i, vf_group(2) * VF_WIDTH);
+              for (int64_t i_tile = 0; i_tile < i_whole; i_tile += vf_group(2) * VF_WIDTH) {
+                for (int64_t k_tile = k_block; k_tile < k_end; k_tile += vf_group(4)) {
+                  enum { cells = vf_group(2) * vf_group(4) };
+                  vf_vec sums[cells] = {0};
+                  vf_total totals[cells];
+                  int64_t steps = 0;
+                  for (int64_t j = 0; j < n_j; j++) {
+                    VF_UNROLL for (int u = 0; u < vf_group(2); u++) {
+                      const int64_t i = i_tile + u * VF_WIDTH;
+                      vf_vec grad;
+                      if (k_tile == k_block) {
+                        grad = vf_get_vec(grad_items, lane * grad_lane + i * grad_i + j, grad_i,
+                                          VF_WIDTH);
+                        if (k_end - k_block > vf_group(4)) grad_panel[steps * 2 + u] = grad;
+                      } else {
+                        grad = grad_panel[steps * 2 + u];
+                      }
+                      VF_UNROLL for (int v = 0; v < vf_group(4); v++) {
+                        const int64_t k = vf_at_most(k_tile + v, k_end - 1);
+                        const vf_vec other = vf_vec_of(vf_at(other_items,
+                                                             lane * other_lane + k * other_k + j));
+                        sums[u * vf_group(4) + v] = vf_vec_weigh_add(grad, other,
+                                                                     sums[u * vf_group(4) + v]);
+                      }
+                    }
+                    vf_count_step(&steps, sums, totals, cells);
+                  }
+                  vf_settle_sums(steps, sums, totals, cells);
                   VF_UNROLL for (int u = 0; u < vf_group(2); u++) {
-                    const int64_t i = vf_at_most(i_tile + u, n_i - 1);
+                    const int64_t i = i_tile + u * VF_WIDTH;
                     VF_UNROLL for (int v = 0; v < vf_group(4); v++) {
                       const int64_t k = vf_at_most(k_tile + v, k_end - 1);
-                      const vf_vec grad = vf_get_vec(grad_items, lane * grad_lane + i * grad_i + j,
-                                                     1, VF_WIDTH);
-                      const vf_vec other = vf_get_vec(other_items,
-                                                      lane * other_lane + k * other_k + j, 1,
-                                                      VF_WIDTH);
-                      sums[u * vf_group(4) + v] = vf_vec_weigh_add(grad, other,
-                                                                   sums[u * vf_group(4) + v]);
+                      vf_put_vec(grad_self_items, (k - k_block) * grad_self_k + i, 1, VF_WIDTH,
+                                 sums[u * vf_group(4) + v]);
                     }
                   }
-                  vf_count_step(&steps, sums, totals, cells);
-                }
-                for (int64_t j = j_whole; j < n_j; j += VF_WIDTH) {
-                  const unsigned count = vf_slots_before(n_j, j);
-                  VF_UNROLL for (int u = 0; u < vf_group(2); u++) {
-                    const int64_t i = vf_at_most(i_tile + u, n_i - 1);
-                    VF_UNROLL for (int v = 0; v < vf_group(4); v++) {
-                      const int64_t k = vf_at_most(k_tile + v, k_end - 1);
-                      const vf_vec grad = vf_get_vec(grad_items, lane * grad_lane + i * grad_i + j,
-                                                     1, count);
-                      const vf_vec other = vf_get_vec(other_items,
-                                                      lane * other_lane + k * other_k + j, 1,
-                                                      count);
-                      sums[u * vf_group(4) + v] = vf_vec_up_to(count,
-                                                               vf_vec_weigh_add(grad, other,
-                                                                                sums[u * vf_group(4) + v]),
-                                                               sums[u * vf_group(4) + v]);
-                    }
-                  }
-                  vf_count_step(&steps, sums, totals, cells);
                 }
               }
-              vf_settle_sums(steps, sums, totals, cells);
-              VF_UNROLL for (int u = 0; u < vf_group(2); u++) {
-                const int64_t i = vf_at_most(i_tile + u, n_i - 1);
-                VF_UNROLL for (int v = 0; v < vf_group(4); v++) {
-                  const int64_t k = vf_at_most(k_tile + v, k_end - 1);
-                  if ((i_tile + u < n_i) & (k_tile + v < k_end)) {
+              for (int64_t i = i_whole; i < n_i; i += VF_WIDTH) {
+                const unsigned count = vf_slots_before(n_i, i);
+                for (int64_t k_tile = k_block; k_tile < k_end; k_tile += vf_group(4)) {
+                  enum { cells = vf_group(4) };
+                  vf_vec sums[cells] = {0};
+                  vf_total totals[cells];
+                  int64_t steps = 0;
+                  for (int64_t j = 0; j < n_j; j++) {
+                    vf_vec grad;
+                    if (k_tile == k_block) {
+                      grad = vf_get_vec(grad_items, lane * grad_lane + i * grad_i + j, grad_i,
+                                        count);
+                      if (k_end - k_block > vf_group(4)) grad_panel[steps * 2 + 0] = grad;
+                    } else {
+                      grad = grad_panel[steps * 2 + 0];
+                    }
+                    VF_UNROLL for (int u = 0; u < vf_group(4); u++) {
+                      const int64_t k = vf_at_most(k_tile + u, k_end - 1);
+                      const vf_vec other = vf_vec_of(vf_at(other_items,
+                                                           lane * other_lane + k * other_k + j));
+                      sums[u] = vf_vec_weigh_add(grad, other, sums[u]);
+                    }
+                    vf_count_step(&steps, sums, totals, cells);
+                  }
+                  vf_settle_sums(steps, sums, totals, cells);
+                  VF_UNROLL for (int u = 0; u < vf_group(4); u++) {
+                    const int64_t k = vf_at_most(k_tile + u, k_end - 1);
+                    vf_put_vec(grad_self_items, (k - k_block) * grad_self_k + i, 1, count, sums[u]);
+                  }
+                }
+              }
+            }
+          } else {
+            for (int64_t i_tile = 0; i_tile < n_i; i_tile += vf_group(2)) {
+              for (int64_t k_tile = k_block; k_tile < k_end; k_tile += vf_group(4)) {
+                enum { cells = vf_group(2) * vf_group(4) };
+                vf_vec sums[cells] = {0};
+                vf_total totals[cells];
+                int64_t steps = 0;
+                {
+                  const int64_t j_whole = vf_end_of_groups(0, n_j, VF_WIDTH);
+                  for (int64_t j = 0; j < j_whole; j += VF_WIDTH) {
+                    VF_UNROLL for (int u = 0; u < vf_group(2); u++) {
+                      const int64_t i = vf_at_most(i_tile + u, n_i - 1);
+                      const vf_vec grad = vf_get_vec(grad_items, lane * grad_lane + i * grad_i + j,
+                                                     1, VF_WIDTH);
+                      VF_UNROLL for (int v = 0; v < vf_group(4); v++) {
+                        const int64_t k = vf_at_most(k_tile + v, k_end - 1);
+                        const vf_vec other = vf_get_vec(other_items,
+                                                        lane * other_lane + k * other_k + j, 1,
+                                                        VF_WIDTH);
+                        sums[u * vf_group(4) + v] = vf_vec_weigh_add(grad, other,
+                                                                     sums[u * vf_group(4) + v]);
+                      }
+                    }
+                    vf_count_step(&steps, sums, totals, cells);
+                  }
+                  for (int64_t j = j_whole; j < n_j; j += VF_WIDTH) {
+                    const unsigned count = vf_slots_before(n_j, j);
+                    VF_UNROLL for (int u = 0; u < vf_group(2); u++) {
+                      const int64_t i = vf_at_most(i_tile + u, n_i - 1);
+                      const vf_vec grad = vf_get_vec(grad_items, lane * grad_lane + i * grad_i + j,
+                                                     1, count);
+                      VF_UNROLL for (int v = 0; v < vf_group(4); v++) {
+                        const int64_t k = vf_at_most(k_tile + v, k_end - 1);
+                        const vf_vec other = vf_get_vec(other_items,
+                                                        lane * other_lane + k * other_k + j, 1,
+                                                        count);
+                        sums[u * vf_group(4) + v] = vf_vec_up_to(count,
+                                                                 vf_vec_weigh_add(grad, other,
+                                                                                  sums[u * vf_group(4) + v]),
+                                                                 sums[u * vf_group(4) + v]);
+                      }
+                    }
+                    vf_count_step(&steps, sums, totals, cells);
+                  }
+                }
+                vf_settle_sums(steps, sums, totals, cells);
+                vf_add_up_slots(sums, cells);
+                VF_UNROLL for (int u = 0; u < vf_group(2); u++) {
+                  const int64_t i = vf_at_most(i_tile + u, n_i - 1);
+                  VF_UNROLL for (int v = 0; v < vf_group(4); v++) {
+                    const int64_t k = vf_at_most(k_tile + v, k_end - 1);
                     vf_put_one(grad_self_items, (k - k_block) * grad_self_k + i,
-                               vf_sum_of_slots(sums[u * vf_group(4) + v]));
+                               sums[u * vf_group(4) + v]);
                   }
                 }
               }
@@ -110,25 +192,37 @@ VF_FORMULA_LOOP void VF_OWN(along)(vf_nest *nest) {
         }
       }
       if (wanted & 2) {
-        for (int64_t k_block = nest->first; k_block < nest->last; k_block += 16) {
-          const int64_t k_end = vf_at_most(k_block + 16, nest->last);
+        for (int64_t k_block = first; k_block < last; k_block += 64) {
+          const int64_t k_end = vf_at_most(k_block + 64, last);
+          for (int64_t i = 0; i < n_i; i++) {
+            for (int64_t k = k_block; k < k_end; k += VF_WIDTH) {
+              const unsigned count = vf_slots_before(k_end, k);
+              vf_put_vec(self_rows_items, i * self_rows_i + (k - k_block), 1, count,
+                         vf_get_vec(self_items, lane * self_lane + i * self_i + k, 1, count));
+            }
+          }
           {
             const int64_t j_whole = vf_end_of_groups(0, n_j, vf_group(2) * VF_WIDTH);
             for (int64_t j_tile = 0; j_tile < j_whole; j_tile += vf_group(2) * VF_WIDTH) {
               for (int64_t k_tile = k_block; k_tile < k_end; k_tile += vf_group(4)) {
                 enum { cells = vf_group(2) * vf_group(4) };
                 vf_vec sums[cells] = {0};
-                vf_total totals[cells] = {0};
+                vf_total totals[cells];
                 int64_t steps = 0;
                 for (int64_t i = 0; i < n_i; i++) {
                   VF_UNROLL for (int u = 0; u < vf_group(2); u++) {
                     const int64_t j = j_tile + u * VF_WIDTH;
+                    vf_vec grad;
+                    if (k_tile == k_block) {
+                      grad = vf_get_vec(grad_items, lane * grad_lane + i * grad_i + j, 1, VF_WIDTH);
+                      if (k_end - k_block > vf_group(4)) grad_panel1[steps * 2 + u] = grad;
+                    } else {
+                      grad = grad_panel1[steps * 2 + u];
+                    }
                     VF_UNROLL for (int v = 0; v < vf_group(4); v++) {
                       const int64_t k = vf_at_most(k_tile + v, k_end - 1);
-                      const vf_vec grad = vf_get_vec(grad_items, lane * grad_lane + i * grad_i + j,
-                                                     1, VF_WIDTH);
-                      const vf_vec self = vf_vec_of(vf_at(self_items,
-                                                          lane * self_lane + i * self_i + k));
+                      const vf_vec self = vf_vec_of(vf_at(self_rows_items,
+                                                          i * self_rows_i + (k - k_block)));
                       sums[u * vf_group(4) + v] = vf_vec_weigh_add(grad, self,
                                                                    sums[u * vf_group(4) + v]);
                     }
@@ -140,10 +234,8 @@ VF_FORMULA_LOOP void VF_OWN(along)(vf_nest *nest) {
                   const int64_t j = j_tile + u * VF_WIDTH;
                   VF_UNROLL for (int v = 0; v < vf_group(4); v++) {
                     const int64_t k = vf_at_most(k_tile + v, k_end - 1);
-                    if (k_tile + v < k_end) {
-                      vf_put_vec(grad_other_items, (k - k_block) * grad_other_k + j, 1, VF_WIDTH,
-                                 sums[u * vf_group(4) + v]);
-                    }
+                    vf_put_vec(grad_other_items, (k - k_block) * grad_other_k + j, 1, VF_WIDTH,
+                               sums[u * vf_group(4) + v]);
                   }
                 }
               }
@@ -153,15 +245,20 @@ VF_FORMULA_LOOP void VF_OWN(along)(vf_nest *nest) {
               for (int64_t k_tile = k_block; k_tile < k_end; k_tile += vf_group(4)) {
                 enum { cells = vf_group(4) };
                 vf_vec sums[cells] = {0};
-                vf_total totals[cells] = {0};
+                vf_total totals[cells];
                 int64_t steps = 0;
                 for (int64_t i = 0; i < n_i; i++) {
+                  vf_vec grad;
+                  if (k_tile == k_block) {
+                    grad = vf_get_vec(grad_items, lane * grad_lane + i * grad_i + j, 1, count);
+                    if (k_end - k_block > vf_group(4)) grad_panel1[steps * 2 + 0] = grad;
+                  } else {
+                    grad = grad_panel1[steps * 2 + 0];
+                  }
                   VF_UNROLL for (int u = 0; u < vf_group(4); u++) {
                     const int64_t k = vf_at_most(k_tile + u, k_end - 1);
-                    const vf_vec grad = vf_get_vec(grad_items, lane * grad_lane + i * grad_i + j, 1,
-                                                   count);
-                    const vf_vec self = vf_vec_of(vf_at(self_items,
-                                                        lane * self_lane + i * self_i + k));
+                    const vf_vec self = vf_vec_of(vf_at(self_rows_items,
+                                                        i * self_rows_i + (k - k_block)));
                     sums[u] = vf_vec_weigh_add(grad, self, sums[u]);
                   }
                   vf_count_step(&steps, sums, totals, cells);
@@ -169,10 +266,7 @@ VF_FORMULA_LOOP void VF_OWN(along)(vf_nest *nest) {
                 vf_settle_sums(steps, sums, totals, cells);
                 VF_UNROLL for (int u = 0; u < vf_group(4); u++) {
                   const int64_t k = vf_at_most(k_tile + u, k_end - 1);
-                  if (k_tile + u < k_end) {
-                    vf_put_vec(grad_other_items, (k - k_block) * grad_other_k + j, 1, count,
-                               sums[u]);
-                  }
+                  vf_put_vec(grad_other_items, (k - k_block) * grad_other_k + j, 1, count, sums[u]);
                 }
               }
             }
@@ -194,12 +288,15 @@ VF_FORMULA_LOOP void VF_OWN(along)(vf_nest *nest) {
 }
 
 static const vf_nest_buffer VF_OWN(along_buffers)[] = {
-    {16 * sizeof(vf_number), 0x1}, /* grad_self_items[i] */
-    {16 * sizeof(vf_number), 0x4}, /* grad_other_items[j] */
+    {1 * sizeof(vf_number), 0x1, 0x2}, /* grad_self_items[i] */
+    {1 * sizeof(vf_number), 0x4, 0x2}, /* grad_other_items[j] */
+    {2 * sizeof(vf_vec), 0x4, 0x0}, /* grad_panel[j] */
+    {2 * sizeof(vf_vec), 0x1, 0x0}, /* grad_panel1[i] */
+    {1 * sizeof(vf_number), 0x1, 0x2}, /* self_rows_items[i] */
 };
 
 static const vf_nests VF_OWN(nests) = {
-    .along = {VF_OWN(along), 2, VF_OWN(along_buffers)},
+    .along = {VF_OWN(along), 5, VF_OWN(along_buffers)},
     .split = 1,
     .busiest = 0x7,
     .narrow_operands = 0x0,

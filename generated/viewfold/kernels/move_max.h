@@ -14,6 +14,7 @@
 VF_BEGIN_FORMULA
 
 VF_FORMULA_LOOP void VF_OWN(along)(vf_nest *nest) {
+  const int64_t lanes = nest->lanes;
   const int64_t n_index = nest->lengths[0];
   const int64_t n_k = nest->lengths[1];
   const vf_element *self_items = nest->ports[0].items;
@@ -22,99 +23,89 @@ VF_FORMULA_LOOP void VF_OWN(along)(vf_nest *nest) {
   vf_element *result_out = nest->ports[1].items;
   const vf_offset result_out_lane = nest->ports[1].lane;
   const vf_offset result_out_index = nest->ports[1].strides[0];
-  int64_t *count_items = nest->buffers[0];
-  vf_number *amax1_items = nest->buffers[1];
-  int64_t *total_saved = nest->buffers[2];
-  vf_vec *total1_saved = nest->buffers[3];
+  vf_ivec *total_saved = nest->buffers[0];
+  vf_vec *total1_saved = nest->buffers[1];
   const int64_t min_count_scalar = nest->args[1].integer;
-  const bool t2_scalar = min_count_scalar == 0;
+  const bool t3_scalar = min_count_scalar == 0;
   const int64_t window_scalar = nest->args[0].integer;
-  const int64_t t3_scalar = vf_int_select(t2_scalar, window_scalar, min_count_scalar);
-  for (int64_t lane = 0; lane < nest->lanes; lane++) {
-    for (int64_t index_first = 0; index_first < n_index; index_first += vf_at_least(n_k, 1)) {
-      int64_t total = 0;
-      for (int64_t k_age = 0; k_age < n_k; k_age++) {
-        const vf_vec literal1 = vf_vec_nan();
-        const int64_t t1 = vf_int_sub(index_first, k_age);
-        const vf_vec x = (vf_within(t1,
-                                    n_index) ? vf_vec_of(vf_at(self_items,
-                                                               lane * self_lane + t1 * self_index)) : literal1);
-        const vf_mask present = vf_vec_is_nan(x) == 0;
-        const int64_t next_total = vf_int_add(total, (int64_t)(vf_first_slot(present) != 0));
-        total = next_total;
-        total_saved[k_age] = total;
-      }
-      vf_put_int(count_items, index_first, total);
-      total = 0;
-      for (int64_t index = index_first + 1; index < vf_at_most(index_first + n_k,
-                                                               n_index); index++) {
-        {
-          const vf_vec literal1 = vf_vec_nan();
-          const int64_t t1 = vf_int_sub(index, 0);
-          const vf_vec x = (vf_within(t1,
-                                      n_index) ? vf_vec_of(vf_at(self_items,
-                                                                 lane * self_lane + t1 * self_index)) : literal1);
-          const vf_mask present = vf_vec_is_nan(x) == 0;
-          const int64_t next_total = vf_int_add(total, (int64_t)(vf_first_slot(present) != 0));
-          total = next_total;
+  const int64_t t4_scalar = vf_int_select(t3_scalar, window_scalar, min_count_scalar);
+  for (int64_t lane = 0; lane < lanes; lane++) {
+    for (int64_t index_first = 0; index_first < n_index; index_first += vf_at_least(n_k,
+                                                                                    1) * VF_WIDTH) {
+      {
+        const unsigned count = vf_spaced_slots_before(n_index, index_first, vf_at_least(n_k, 1));
+        vf_ivec total = vf_ivec_of(0);
+        vf_vec total1 = vf_vec_lowest();
+        for (int64_t k_age = 0; k_age < n_k; k_age++) {
+          {
+            const int64_t t1_first = vf_int_sub(index_first, k_age);
+            const vf_vec x = vf_get_vec_or(self_items, lane * self_lane + t1_first * self_index,
+                                           vf_at_least(n_k, 1) * self_index, count,
+                                           vf_slots_within(t1_first, vf_at_least(n_k, 1), n_index,
+                                                           count), vf_vec_nan());
+            const vf_mask present = vf_vec_is_nan(x) == 0;
+            const vf_ivec count1 = vf_ivec_from_mask(present);
+            const vf_vec t2 = vf_vec_select(present, x, vf_vec_lowest());
+            {
+              const vf_ivec next_total = vf_ivec_add(total, count1);
+              total = next_total;
+            }
+            {
+              const vf_vec next_total1 = vf_vec_maximum(t2, total1);
+              total1 = next_total1;
+            }
+          }
+          total_saved[k_age] = total;
+          total1_saved[k_age] = total1;
         }
-        const int64_t other_total = total_saved[n_k - 1 - (index - index_first)];
-        const int64_t next_total = vf_int_add(total, other_total);
-        vf_put_int(count_items, index, next_total);
+        vf_put_vec(result_out, lane * result_out_lane + index_first * result_out_index,
+                   vf_at_least(n_k, 1) * result_out_index, count,
+                   vf_vec_select(total >= vf_ivec_of(t4_scalar), total1, vf_vec_nan()));
       }
-    }
-    for (int64_t index_first = 0; index_first < n_index; index_first += vf_at_least(n_k, 1)) {
-      vf_vec total1 = vf_vec_lowest();
-      for (int64_t k_age = 0; k_age < n_k; k_age++) {
-        const vf_vec literal1 = vf_vec_nan();
-        const int64_t t1 = vf_int_sub(index_first, k_age);
-        const vf_vec x = (vf_within(t1,
-                                    n_index) ? vf_vec_of(vf_at(self_items,
-                                                               lane * self_lane + t1 * self_index)) : literal1);
-        const vf_mask present = vf_vec_is_nan(x) == 0;
-        const vf_vec next_total1 = vf_vec_maximum(vf_vec_select(present, x, vf_vec_lowest()),
-                                                  total1);
-        total1 = next_total1;
-        total1_saved[k_age] = total1;
-      }
-      vf_put_one(amax1_items, index_first, total1);
-      total1 = vf_vec_lowest();
-      for (int64_t index = index_first + 1; index < vf_at_most(index_first + n_k,
-                                                               n_index); index++) {
-        {
-          const vf_vec literal1 = vf_vec_nan();
-          const int64_t t1 = vf_int_sub(index, 0);
-          const vf_vec x = (vf_within(t1,
-                                      n_index) ? vf_vec_of(vf_at(self_items,
-                                                                 lane * self_lane + t1 * self_index)) : literal1);
-          const vf_mask present = vf_vec_is_nan(x) == 0;
-          const vf_vec next_total1 = vf_vec_maximum(vf_vec_select(present, x, vf_vec_lowest()),
-                                                    total1);
-          total1 = next_total1;
+      {
+        vf_ivec total = vf_ivec_of(0);
+        vf_vec total1 = vf_vec_lowest();
+        for (int64_t index = index_first + 1; index < vf_at_most(index_first + n_k,
+                                                                 n_index); index++) {
+          const unsigned count = vf_spaced_slots_before(n_index, index, vf_at_least(n_k, 1));
+          {
+            const int64_t t1_first = vf_int_sub(index, 0);
+            const vf_vec x = vf_get_vec_or(self_items, lane * self_lane + t1_first * self_index,
+                                           vf_at_least(n_k, 1) * self_index, count,
+                                           vf_slots_within(t1_first, vf_at_least(n_k, 1), n_index,
+                                                           count), vf_vec_nan());
+            const vf_mask present = vf_vec_is_nan(x) == 0;
+            const vf_ivec count1 = vf_ivec_from_mask(present);
+            const vf_vec t2 = vf_vec_select(present, x, vf_vec_lowest());
+            {
+              const vf_ivec next_total = vf_ivec_add(total, count1);
+              total = next_total;
+            }
+            {
+              const vf_vec next_total1 = vf_vec_maximum(t2, total1);
+              total1 = next_total1;
+            }
+          }
+          const vf_ivec other_total = total_saved[n_k - 1 - (index - index_first)];
+          const vf_ivec next_total = vf_ivec_add(total, other_total);
+          const vf_vec other_total1 = total1_saved[n_k - 1 - (index - index_first)];
+          const vf_vec next_total1 = vf_vec_maximum(other_total1, total1);
+          vf_put_vec(result_out, lane * result_out_lane + index * result_out_index,
+                     vf_at_least(n_k, 1) * result_out_index, count,
+                     vf_vec_select(next_total >= vf_ivec_of(t4_scalar), next_total1, vf_vec_nan()));
         }
-        const vf_vec other_total1 = total1_saved[n_k - 1 - (index - index_first)];
-        const vf_vec next_total1 = vf_vec_maximum(other_total1, total1);
-        vf_put_one(amax1_items, index, next_total1);
       }
-    }
-    for (int64_t index = 0; index < n_index; index += VF_WIDTH) {
-      const unsigned count = vf_slots_before(n_index, index);
-      const vf_ivec count1 = vf_get_ivec(count_items, VF_INT64, index, 1, count);
-      const vf_vec amax1 = vf_get_vec(amax1_items, index, 1, count);
-      vf_put_vec(result_out, lane * result_out_lane + index * result_out_index, result_out_index,
-                 count, vf_vec_select(count1 >= vf_ivec_of(t3_scalar), amax1, vf_vec_nan()));
     }
   }
 }
 
 static const vf_nest_buffer VF_OWN(along_buffers)[] = {
-    {1 * sizeof(int64_t), 0x1}, /* count_items[index] */
-    {1 * sizeof(vf_number), 0x1}, /* amax1_items[index] */
-    {1 * sizeof(int64_t), 0x2}, /* total_saved[k] */
-    {1 * sizeof(vf_vec), 0x2}, /* total1_saved[k] */
+    {1 * sizeof(vf_ivec), 0x2, 0x0}, /* total_saved[k] */
+    {1 * sizeof(vf_vec), 0x2, 0x0}, /* total1_saved[k] */
 };
 
 VF_FORMULA_LOOP void VF_OWN(across)(vf_nest *nest) {
+  const int64_t lanes = nest->lanes;
   const int64_t n_index = nest->lengths[0];
   const int64_t n_k = nest->lengths[1];
   const vf_element *self_items = nest->ports[0].items;
@@ -123,118 +114,95 @@ VF_FORMULA_LOOP void VF_OWN(across)(vf_nest *nest) {
   vf_element *result_out = nest->ports[1].items;
   const vf_offset result_out_lane = nest->ports[1].lane;
   const vf_offset result_out_index = nest->ports[1].strides[0];
-  int64_t *count_items = nest->buffers[0];
-  const vf_offset count_index = 64;
-  vf_number *amax1_items = nest->buffers[1];
-  const vf_offset amax1_index = 64;
-  vf_ivec *total_saved = nest->buffers[2];
-  vf_vec *total1_saved = nest->buffers[3];
+  vf_ivec *total_saved = nest->buffers[0];
+  vf_vec *total1_saved = nest->buffers[1];
   const int64_t min_count_scalar = nest->args[1].integer;
-  const bool t2_scalar = min_count_scalar == 0;
+  const bool t3_scalar = min_count_scalar == 0;
   const int64_t window_scalar = nest->args[0].integer;
-  const int64_t t3_scalar = vf_int_select(t2_scalar, window_scalar, min_count_scalar);
-  for (int64_t lane_block = 0; lane_block < nest->lanes; lane_block += 64) {
-    const int64_t lane_end = vf_at_most(lane_block + 64, nest->lanes);
-    for (int64_t lane = lane_block; lane < lane_end; lane += VF_WIDTH) {
-      const unsigned count = vf_slots_before(lane_end, lane);
-      for (int64_t index_first = 0; index_first < n_index; index_first += vf_at_least(n_k, 1)) {
-        vf_ivec total = vf_ivec_of(0);
-        for (int64_t k_age = 0; k_age < n_k; k_age++) {
-          const vf_vec literal1 = vf_vec_nan();
-          const int64_t t1 = vf_int_sub(index_first, k_age);
-          const vf_vec x = (vf_within(t1, n_index) ? vf_get_vec(self_items,
-                                                                lane * self_lane + t1 * self_index,
-                                                                self_lane, count) : literal1);
-          const vf_mask present = vf_vec_is_nan(x) == 0;
-          const vf_ivec next_total = vf_ivec_add(total, vf_ivec_from_mask(present));
-          total = next_total;
-          total_saved[k_age] = total;
-        }
-        vf_put_ivec(count_items, VF_INT64, index_first * count_index + (lane - lane_block), 1,
-                    count, total);
-        total = vf_ivec_of(0);
-        for (int64_t index = index_first + 1; index < vf_at_most(index_first + n_k,
-                                                                 n_index); index++) {
-          {
-            const vf_vec literal1 = vf_vec_nan();
-            const int64_t t1 = vf_int_sub(index, 0);
-            const vf_vec x = (vf_within(t1, n_index) ? vf_get_vec(self_items,
-                                                                  lane * self_lane + t1 * self_index,
-                                                                  self_lane, count) : literal1);
-            const vf_mask present = vf_vec_is_nan(x) == 0;
-            const vf_ivec next_total = vf_ivec_add(total, vf_ivec_from_mask(present));
-            total = next_total;
-          }
-          const vf_ivec other_total = total_saved[n_k - 1 - (index - index_first)];
-          const vf_ivec next_total = vf_ivec_add(total, other_total);
-          vf_put_ivec(count_items, VF_INT64, index * count_index + (lane - lane_block), 1, count,
-                      next_total);
-        }
-      }
-    }
-    for (int64_t lane = lane_block; lane < lane_end; lane += VF_WIDTH) {
-      const unsigned count = vf_slots_before(lane_end, lane);
-      for (int64_t index_first = 0; index_first < n_index; index_first += vf_at_least(n_k, 1)) {
-        vf_vec total1 = vf_vec_lowest();
-        for (int64_t k_age = 0; k_age < n_k; k_age++) {
-          const vf_vec literal1 = vf_vec_nan();
-          const int64_t t1 = vf_int_sub(index_first, k_age);
-          const vf_vec x = (vf_within(t1, n_index) ? vf_get_vec(self_items,
-                                                                lane * self_lane + t1 * self_index,
-                                                                self_lane, count) : literal1);
-          const vf_mask present = vf_vec_is_nan(x) == 0;
-          const vf_vec next_total1 = vf_vec_maximum(vf_vec_select(present, x, vf_vec_lowest()),
-                                                    total1);
-          total1 = next_total1;
-          total1_saved[k_age] = total1;
-        }
-        vf_put_vec(amax1_items, index_first * amax1_index + (lane - lane_block), 1, count, total1);
-        total1 = vf_vec_lowest();
-        for (int64_t index = index_first + 1; index < vf_at_most(index_first + n_k,
-                                                                 n_index); index++) {
-          {
-            const vf_vec literal1 = vf_vec_nan();
-            const int64_t t1 = vf_int_sub(index, 0);
-            const vf_vec x = (vf_within(t1, n_index) ? vf_get_vec(self_items,
-                                                                  lane * self_lane + t1 * self_index,
-                                                                  self_lane, count) : literal1);
-            const vf_mask present = vf_vec_is_nan(x) == 0;
-            const vf_vec next_total1 = vf_vec_maximum(vf_vec_select(present, x, vf_vec_lowest()),
-                                                      total1);
-            total1 = next_total1;
-          }
-          const vf_vec other_total1 = total1_saved[n_k - 1 - (index - index_first)];
-          const vf_vec next_total1 = vf_vec_maximum(other_total1, total1);
-          vf_put_vec(amax1_items, index * amax1_index + (lane - lane_block), 1, count, next_total1);
-        }
-      }
-    }
-    for (int64_t index = 0; index < n_index; index++) {
+  const int64_t t4_scalar = vf_int_select(t3_scalar, window_scalar, min_count_scalar);
+  for (int64_t lane_block = 0; lane_block < lanes; lane_block += 64) {
+    const int64_t lane_end = vf_at_most(lane_block + 64, lanes);
+    for (int64_t index_first = 0; index_first < n_index; index_first += vf_at_least(n_k, 1)) {
       for (int64_t lane = lane_block; lane < lane_end; lane += VF_WIDTH) {
         const unsigned count = vf_slots_before(lane_end, lane);
-        const vf_ivec count1 = vf_get_ivec(count_items, VF_INT64,
-                                           index * count_index + (lane - lane_block), 1, count);
-        const vf_vec amax1 = vf_get_vec(amax1_items, index * amax1_index + (lane - lane_block), 1,
-                                        count);
-        vf_put_vec(result_out, lane * result_out_lane + index * result_out_index, result_out_lane,
-                   count, vf_vec_select(count1 >= vf_ivec_of(t3_scalar), amax1, vf_vec_nan()));
+        {
+          vf_ivec total = vf_ivec_of(0);
+          vf_vec total1 = vf_vec_lowest();
+          for (int64_t k_age = 0; k_age < n_k; k_age++) {
+            {
+              const int64_t t1 = vf_int_sub(index_first, k_age);
+              const vf_vec x = (vf_within(t1, n_index) ? vf_get_vec(self_items,
+                                                                    lane * self_lane + t1 * self_index,
+                                                                    self_lane,
+                                                                    count) : vf_vec_nan());
+              const vf_mask present = vf_vec_is_nan(x) == 0;
+              const vf_ivec count1 = vf_ivec_from_mask(present);
+              const vf_vec t2 = vf_vec_select(present, x, vf_vec_lowest());
+              {
+                const vf_ivec next_total = vf_ivec_add(total, count1);
+                total = next_total;
+              }
+              {
+                const vf_vec next_total1 = vf_vec_maximum(t2, total1);
+                total1 = next_total1;
+              }
+            }
+            total_saved[k_age] = total;
+            total1_saved[k_age] = total1;
+          }
+          vf_put_vec(result_out, lane * result_out_lane + index_first * result_out_index,
+                     result_out_lane, count,
+                     vf_vec_select(total >= vf_ivec_of(t4_scalar), total1, vf_vec_nan()));
+        }
+        {
+          vf_ivec total = vf_ivec_of(0);
+          vf_vec total1 = vf_vec_lowest();
+          for (int64_t index = index_first + 1; index < vf_at_most(index_first + n_k,
+                                                                   n_index); index++) {
+            {
+              const int64_t t1 = vf_int_sub(index, 0);
+              const vf_vec x = (vf_within(t1, n_index) ? vf_get_vec(self_items,
+                                                                    lane * self_lane + t1 * self_index,
+                                                                    self_lane,
+                                                                    count) : vf_vec_nan());
+              const vf_mask present = vf_vec_is_nan(x) == 0;
+              const vf_ivec count1 = vf_ivec_from_mask(present);
+              const vf_vec t2 = vf_vec_select(present, x, vf_vec_lowest());
+              {
+                const vf_ivec next_total = vf_ivec_add(total, count1);
+                total = next_total;
+              }
+              {
+                const vf_vec next_total1 = vf_vec_maximum(t2, total1);
+                total1 = next_total1;
+              }
+            }
+            const vf_ivec other_total = total_saved[n_k - 1 - (index - index_first)];
+            const vf_ivec next_total = vf_ivec_add(total, other_total);
+            const vf_vec other_total1 = total1_saved[n_k - 1 - (index - index_first)];
+            const vf_vec next_total1 = vf_vec_maximum(other_total1, total1);
+            vf_put_vec(result_out, lane * result_out_lane + index * result_out_index,
+                       result_out_lane, count,
+                       vf_vec_select(next_total >= vf_ivec_of(t4_scalar), next_total1,
+                                     vf_vec_nan()));
+          }
+        }
       }
     }
   }
 }
 
 static const vf_nest_buffer VF_OWN(across_buffers)[] = {
-    {64 * sizeof(int64_t), 0x1}, /* count_items[index] */
-    {64 * sizeof(vf_number), 0x1}, /* amax1_items[index] */
-    {1 * sizeof(vf_ivec), 0x2}, /* total_saved[k] */
-    {1 * sizeof(vf_vec), 0x2}, /* total1_saved[k] */
+    {1 * sizeof(vf_ivec), 0x2, 0x0}, /* total_saved[k] */
+    {1 * sizeof(vf_vec), 0x2, 0x0}, /* total1_saved[k] */
 };
 
 static const vf_nests VF_OWN(nests) = {
-    .along = {VF_OWN(along), 4, VF_OWN(along_buffers)},
-    .across = {VF_OWN(across), 4, VF_OWN(across_buffers)},
+    .along = {VF_OWN(along), 2, VF_OWN(along_buffers)},
+    .across = {VF_OWN(across), 2, VF_OWN(across_buffers)},
     .split = -1,
     .busiest = 0x1,
+    .favours_across = true,
     .narrow_operands = 0x0,
     .integer_results = 0x0,
     .scattered_results = 0x0,

@@ -15,6 +15,7 @@
 VF_BEGIN_FORMULA
 
 VF_FORMULA_LOOP void VF_OWN(along)(vf_nest *nest) {
+  const int64_t lanes = nest->lanes;
   const int64_t n_index = nest->lengths[0];
   const int64_t n_k = nest->lengths[1];
   const int64_t n_padded = nest->lengths[2];
@@ -32,63 +33,77 @@ VF_FORMULA_LOOP void VF_OWN(along)(vf_nest *nest) {
   vf_number *t2_items = nest->buffers[1];
   vf_number *amax1_items = nest->buffers[2];
   vf_number *tied1_items = nest->buffers[3];
-  vf_number *sum1_items = nest->buffers[4];
-  vf_number *t3_items = nest->buffers[5];
-  vf_number *t4_items = nest->buffers[6];
-  vf_number *t5_items = nest->buffers[7];
-  vf_number *amax2_items = nest->buffers[8];
-  int64_t *count_items = nest->buffers[9];
-  vf_number *tied2_items = nest->buffers[10];
+  vf_number *t3_items = nest->buffers[4];
+  vf_number *t4_items = nest->buffers[5];
+  vf_number *t5_items = nest->buffers[6];
+  vf_number *amax2_items = nest->buffers[7];
+  int64_t *count_items = nest->buffers[8];
+  vf_number *tied2_items = nest->buffers[9];
   const int64_t t6_scalar = vf_int_sub(n_k, 1);
-  vf_vec *total_saved = nest->buffers[11];
-  vf_vec *total1_saved = nest->buffers[12];
-  int64_t *total2_saved = nest->buffers[13];
-  vf_vec *peak_saved = nest->buffers[14];
-  vf_vec *total3_saved = nest->buffers[15];
+  vf_vec *total_saved = nest->buffers[10];
+  vf_vec *total1_saved = nest->buffers[11];
+  vf_ivec *total2_saved = nest->buffers[12];
+  vf_vec *peak_saved = nest->buffers[13];
+  vf_vec *total3_saved = nest->buffers[14];
   const int64_t min_count_scalar = nest->args[2].integer;
   const bool t15_scalar = min_count_scalar == 0;
   const int64_t window_scalar = nest->args[1].integer;
   const int64_t t16_scalar = vf_int_select(t15_scalar, window_scalar, min_count_scalar);
-  vf_vec *peak1_saved = nest->buffers[16];
-  vf_vec *total4_saved = nest->buffers[17];
-  vf_vec *total5_saved = nest->buffers[18];
-  vf_vec *carry_saved = nest->buffers[19];
+  vf_vec *peak1_saved = nest->buffers[15];
+  vf_vec *total4_saved = nest->buffers[16];
+  vf_vec *total5_saved = nest->buffers[17];
+  vf_vec *carry_saved = nest->buffers[18];
   const int64_t t27_scalar = vf_int_sub(0, t6_scalar);
   const int64_t t28_scalar = vf_int_sub(t27_scalar, 0);
-  for (int64_t lane = 0; lane < nest->lanes; lane++) {
+  for (int64_t lane = 0; lane < lanes; lane++) {
     for (int64_t padded = 0; padded < n_padded; padded += VF_WIDTH) {
       const unsigned count = vf_slots_before(n_padded, padded);
-      const vf_vec literal1 = vf_vec_nan();
       const int64_t t7_first = vf_int_sub(vf_int_sub(padded, t6_scalar), 0);
       const vf_vec x = vf_get_vec_or(self_items, lane * self_lane + t7_first * self_index,
                                      self_index, count,
-                                     vf_slots_within(t7_first, 1, n_index, count), literal1);
+                                     vf_slots_within(t7_first, 1, n_index, count), vf_vec_nan());
       const vf_mask present = vf_vec_is_nan(x) == 0;
       vf_put_vec(t2_items, padded, 1, count, vf_vec_select(present, x, vf_vec_lowest()));
     }
-    for (int64_t index_first = 0; index_first < n_index; index_first += vf_at_least(n_k, 1)) {
-      vf_vec total = vf_vec_lowest();
-      for (int64_t k_age = 0; k_age < n_k; k_age++) {
-        const int64_t t8 = vf_int_sub(vf_int_add(index_first, t6_scalar), k_age);
-        const vf_vec t9 = (vf_within(t8, n_padded) ? vf_vec_of(vf_at(t2_items, t8)) : vf_vec_of(0));
-        const vf_vec next_total = vf_vec_maximum(t9, total);
-        total = next_total;
-        total_saved[k_age] = total;
-      }
-      vf_put_one(amax2_items, index_first, total);
-      total = vf_vec_lowest();
-      for (int64_t index = index_first + 1; index < vf_at_most(index_first + n_k,
-                                                               n_index); index++) {
-        {
-          const int64_t t8 = vf_int_sub(vf_int_add(index, t6_scalar), 0);
-          const vf_vec t9 = (vf_within(t8,
-                                       n_padded) ? vf_vec_of(vf_at(t2_items, t8)) : vf_vec_of(0));
-          const vf_vec next_total = vf_vec_maximum(t9, total);
-          total = next_total;
+    for (int64_t index_first = 0; index_first < n_index; index_first += vf_at_least(n_k,
+                                                                                    1) * VF_WIDTH) {
+      {
+        const unsigned count = vf_spaced_slots_before(n_index, index_first, vf_at_least(n_k, 1));
+        vf_vec total = vf_vec_lowest();
+        for (int64_t k_age = 0; k_age < n_k; k_age++) {
+          {
+            const int64_t t8_first = vf_int_sub(vf_int_add(index_first, t6_scalar), k_age);
+            const vf_vec t9 = vf_get_vec_or(t2_items, t8_first, vf_at_least(n_k, 1), count,
+                                            vf_slots_within(t8_first, vf_at_least(n_k, 1), n_padded,
+                                                            count), vf_vec_of(0));
+            {
+              const vf_vec next_total = vf_vec_maximum(t9, total);
+              total = next_total;
+            }
+          }
+          total_saved[k_age] = total;
         }
-        const vf_vec other_total = total_saved[n_k - 1 - (index - index_first)];
-        const vf_vec next_total = vf_vec_maximum(other_total, total);
-        vf_put_one(amax2_items, index, next_total);
+        vf_put_vec(amax2_items, index_first, vf_at_least(n_k, 1), count, total);
+      }
+      {
+        vf_vec total = vf_vec_lowest();
+        for (int64_t index = index_first + 1; index < vf_at_most(index_first + n_k,
+                                                                 n_index); index++) {
+          const unsigned count = vf_spaced_slots_before(n_index, index, vf_at_least(n_k, 1));
+          {
+            const int64_t t8_first = vf_int_sub(vf_int_add(index, t6_scalar), 0);
+            const vf_vec t9 = vf_get_vec_or(t2_items, t8_first, vf_at_least(n_k, 1), count,
+                                            vf_slots_within(t8_first, vf_at_least(n_k, 1), n_padded,
+                                                            count), vf_vec_of(0));
+            {
+              const vf_vec next_total = vf_vec_maximum(t9, total);
+              total = next_total;
+            }
+          }
+          const vf_vec other_total = total_saved[n_k - 1 - (index - index_first)];
+          const vf_vec next_total = vf_vec_maximum(other_total, total);
+          vf_put_vec(amax2_items, index, vf_at_least(n_k, 1), count, next_total);
+        }
       }
     }
     for (int64_t index = 0; index < n_index; index += VF_WIDTH) {
@@ -97,245 +112,322 @@ VF_FORMULA_LOOP void VF_OWN(along)(vf_nest *nest) {
       vf_put_vec(t3_items, index, 1, count,
                  vf_vec_select(vf_vec_is_nan(amax2), vf_vec_lowest(), -amax2));
     }
-    for (int64_t padded_first = 0; padded_first < n_padded; padded_first += vf_at_least(n_k, 1)) {
-      vf_vec total1 = vf_vec_lowest();
-      for (int64_t k_age = 0; k_age < n_k; k_age++) {
-        const vf_vec literal2 = vf_vec_lowest();
-        const int64_t t10 = vf_int_add(vf_int_sub(padded_first, t6_scalar), n_k - 1 - k_age);
-        const vf_vec t11 = (vf_within(t10, n_index) ? vf_vec_of(vf_at(t3_items, t10)) : literal2);
-        const vf_vec next_total1 = vf_vec_maximum(t11, total1);
-        total1 = next_total1;
-        total1_saved[k_age] = total1;
-      }
-      vf_put_one(amax1_items, padded_first, total1);
-      total1 = vf_vec_lowest();
-      for (int64_t padded = padded_first + 1; padded < vf_at_most(padded_first + n_k,
-                                                                  n_padded); padded++) {
-        {
-          const vf_vec literal2 = vf_vec_lowest();
-          const int64_t t10 = vf_int_add(vf_int_sub(padded, t6_scalar), n_k - 1);
-          const vf_vec t11 = (vf_within(t10, n_index) ? vf_vec_of(vf_at(t3_items, t10)) : literal2);
-          const vf_vec next_total1 = vf_vec_maximum(t11, total1);
-          total1 = next_total1;
+    for (int64_t padded_first = 0; padded_first < n_padded; padded_first += vf_at_least(n_k,
+                                                                                        1) * VF_WIDTH) {
+      {
+        const unsigned count = vf_spaced_slots_before(n_padded, padded_first, vf_at_least(n_k, 1));
+        vf_vec total1 = vf_vec_lowest();
+        for (int64_t k_age = 0; k_age < n_k; k_age++) {
+          {
+            const int64_t t10_first = vf_int_add(vf_int_sub(padded_first, t6_scalar),
+                                                 n_k - 1 - k_age);
+            const vf_vec t11 = vf_get_vec_or(t3_items, t10_first, vf_at_least(n_k, 1), count,
+                                             vf_slots_within(t10_first, vf_at_least(n_k, 1),
+                                                             n_index, count), vf_vec_lowest());
+            {
+              const vf_vec next_total1 = vf_vec_maximum(t11, total1);
+              total1 = next_total1;
+            }
+          }
+          total1_saved[k_age] = total1;
         }
-        const vf_vec other_total1 = total1_saved[n_k - 1 - (padded - padded_first)];
-        const vf_vec next_total1 = vf_vec_maximum(other_total1, total1);
-        vf_put_one(amax1_items, padded, next_total1);
+        vf_put_vec(amax1_items, padded_first, vf_at_least(n_k, 1), count, total1);
+      }
+      {
+        vf_vec total1 = vf_vec_lowest();
+        for (int64_t padded = padded_first + 1; padded < vf_at_most(padded_first + n_k,
+                                                                    n_padded); padded++) {
+          const unsigned count = vf_spaced_slots_before(n_padded, padded, vf_at_least(n_k, 1));
+          {
+            const int64_t t10_first = vf_int_add(vf_int_sub(padded, t6_scalar), n_k - 1);
+            const vf_vec t11 = vf_get_vec_or(t3_items, t10_first, vf_at_least(n_k, 1), count,
+                                             vf_slots_within(t10_first, vf_at_least(n_k, 1),
+                                                             n_index, count), vf_vec_lowest());
+            {
+              const vf_vec next_total1 = vf_vec_maximum(t11, total1);
+              total1 = next_total1;
+            }
+          }
+          const vf_vec other_total1 = total1_saved[n_k - 1 - (padded - padded_first)];
+          const vf_vec next_total1 = vf_vec_maximum(other_total1, total1);
+          vf_put_vec(amax1_items, padded, vf_at_least(n_k, 1), count, next_total1);
+        }
       }
     }
-    for (int64_t index_first = 0; index_first < n_index; index_first += vf_at_least(n_k, 1)) {
-      int64_t total2 = 0;
-      for (int64_t k_age = 0; k_age < n_k; k_age++) {
-        const vf_vec literal1 = vf_vec_nan();
-        const int64_t t12 = vf_int_sub(index_first, k_age);
-        const vf_vec x1 = (vf_within(t12,
-                                     n_index) ? vf_vec_of(vf_at(self_items,
-                                                                lane * self_lane + t12 * self_index)) : literal1);
-        const vf_mask present1 = vf_vec_is_nan(x1) == 0;
-        const int64_t next_total2 = vf_int_add(total2, (int64_t)(vf_first_slot(present1) != 0));
-        total2 = next_total2;
-        total2_saved[k_age] = total2;
-      }
-      vf_put_int(count_items, index_first, total2);
-      total2 = 0;
-      for (int64_t index = index_first + 1; index < vf_at_most(index_first + n_k,
-                                                               n_index); index++) {
-        {
-          const vf_vec literal1 = vf_vec_nan();
-          const int64_t t12 = vf_int_sub(index, 0);
-          const vf_vec x1 = (vf_within(t12,
-                                       n_index) ? vf_vec_of(vf_at(self_items,
-                                                                  lane * self_lane + t12 * self_index)) : literal1);
-          const vf_mask present1 = vf_vec_is_nan(x1) == 0;
-          const int64_t next_total2 = vf_int_add(total2, (int64_t)(vf_first_slot(present1) != 0));
-          total2 = next_total2;
+    for (int64_t index_first = 0; index_first < n_index; index_first += vf_at_least(n_k,
+                                                                                    1) * VF_WIDTH) {
+      {
+        const unsigned count = vf_spaced_slots_before(n_index, index_first, vf_at_least(n_k, 1));
+        vf_ivec total2 = vf_ivec_of(0);
+        vf_vec peak = vf_vec_lowest();
+        vf_vec total3 = vf_vec_of(0);
+        for (int64_t k_age = 0; k_age < n_k; k_age++) {
+          {
+            const int64_t t12_first = vf_int_sub(index_first, k_age);
+            const vf_vec x1 = vf_get_vec_or(self_items, lane * self_lane + t12_first * self_index,
+                                            vf_at_least(n_k, 1) * self_index, count,
+                                            vf_slots_within(t12_first, vf_at_least(n_k, 1), n_index,
+                                                            count), vf_vec_nan());
+            const vf_mask present1 = vf_vec_is_nan(x1) == 0;
+            const vf_ivec count1 = vf_ivec_from_mask(present1);
+            const int64_t t8_first = vf_int_sub(vf_int_add(index_first, t6_scalar), k_age);
+            const vf_vec t9 = vf_get_vec_or(t2_items, t8_first, vf_at_least(n_k, 1), count,
+                                            vf_slots_within(t8_first, vf_at_least(n_k, 1), n_padded,
+                                                            count), vf_vec_of(0));
+            {
+              const vf_ivec next_total2 = vf_ivec_add(total2, count1);
+              total2 = next_total2;
+            }
+            {
+              const vf_vec maximum1 = vf_vec_maximum(t9, peak);
+              const vf_vec t13 = vf_vec_select(peak == maximum1, total3,
+                                               vf_vec_of(0)) + vf_vec_select(t9 == maximum1,
+                                                                             vf_vec_of(1),
+                                                                             vf_vec_of(0));
+              const vf_vec next_peak = maximum1;
+              const vf_vec next_total3 = t13;
+              peak = next_peak;
+              total3 = next_total3;
+            }
+          }
+          total2_saved[k_age] = total2;
+          peak_saved[k_age] = peak;
+          total3_saved[k_age] = total3;
         }
-        const int64_t other_total2 = total2_saved[n_k - 1 - (index - index_first)];
-        const int64_t next_total2 = vf_int_add(total2, other_total2);
-        vf_put_int(count_items, index, next_total2);
+        vf_put_ivec(count_items, VF_INT64, index_first, vf_at_least(n_k, 1), count, total2);
+        vf_put_vec(tied2_items, index_first, vf_at_least(n_k, 1), count, total3);
       }
-    }
-    for (int64_t index_first = 0; index_first < n_index; index_first += vf_at_least(n_k, 1)) {
-      vf_vec peak = vf_vec_lowest();
-      vf_vec total3 = vf_vec_of(0);
-      for (int64_t k_age = 0; k_age < n_k; k_age++) {
-        const int64_t t8 = vf_int_sub(vf_int_add(index_first, t6_scalar), k_age);
-        const vf_vec t9 = (vf_within(t8, n_padded) ? vf_vec_of(vf_at(t2_items, t8)) : vf_vec_of(0));
-        const vf_vec maximum1 = vf_vec_maximum(t9, peak);
-        const vf_vec t13 = vf_vec_select(peak == maximum1, total3,
-                                         vf_vec_of(0)) + vf_vec_select(t9 == maximum1, vf_vec_of(1),
-                                                                       vf_vec_of(0));
-        const vf_vec next_peak = maximum1;
-        const vf_vec next_total3 = t13;
-        peak = next_peak;
-        total3 = next_total3;
-        peak_saved[k_age] = peak;
-        total3_saved[k_age] = total3;
-      }
-      vf_put_one(tied2_items, index_first, total3);
-      peak = vf_vec_lowest();
-      total3 = vf_vec_of(0);
-      for (int64_t index = index_first + 1; index < vf_at_most(index_first + n_k,
-                                                               n_index); index++) {
-        {
-          const int64_t t8 = vf_int_sub(vf_int_add(index, t6_scalar), 0);
-          const vf_vec t9 = (vf_within(t8,
-                                       n_padded) ? vf_vec_of(vf_at(t2_items, t8)) : vf_vec_of(0));
-          const vf_vec maximum1 = vf_vec_maximum(t9, peak);
-          const vf_vec t13 = vf_vec_select(peak == maximum1, total3,
-                                           vf_vec_of(0)) + vf_vec_select(t9 == maximum1,
-                                                                         vf_vec_of(1),
+      {
+        vf_ivec total2 = vf_ivec_of(0);
+        vf_vec peak = vf_vec_lowest();
+        vf_vec total3 = vf_vec_of(0);
+        for (int64_t index = index_first + 1; index < vf_at_most(index_first + n_k,
+                                                                 n_index); index++) {
+          const unsigned count = vf_spaced_slots_before(n_index, index, vf_at_least(n_k, 1));
+          {
+            const int64_t t12_first = vf_int_sub(index, 0);
+            const vf_vec x1 = vf_get_vec_or(self_items, lane * self_lane + t12_first * self_index,
+                                            vf_at_least(n_k, 1) * self_index, count,
+                                            vf_slots_within(t12_first, vf_at_least(n_k, 1), n_index,
+                                                            count), vf_vec_nan());
+            const vf_mask present1 = vf_vec_is_nan(x1) == 0;
+            const vf_ivec count1 = vf_ivec_from_mask(present1);
+            const int64_t t8_first = vf_int_sub(vf_int_add(index, t6_scalar), 0);
+            const vf_vec t9 = vf_get_vec_or(t2_items, t8_first, vf_at_least(n_k, 1), count,
+                                            vf_slots_within(t8_first, vf_at_least(n_k, 1), n_padded,
+                                                            count), vf_vec_of(0));
+            {
+              const vf_ivec next_total2 = vf_ivec_add(total2, count1);
+              total2 = next_total2;
+            }
+            {
+              const vf_vec maximum1 = vf_vec_maximum(t9, peak);
+              const vf_vec t13 = vf_vec_select(peak == maximum1, total3,
+                                               vf_vec_of(0)) + vf_vec_select(t9 == maximum1,
+                                                                             vf_vec_of(1),
+                                                                             vf_vec_of(0));
+              const vf_vec next_peak = maximum1;
+              const vf_vec next_total3 = t13;
+              peak = next_peak;
+              total3 = next_total3;
+            }
+          }
+          const vf_ivec other_total2 = total2_saved[n_k - 1 - (index - index_first)];
+          const vf_ivec next_total2 = vf_ivec_add(total2, other_total2);
+          const vf_vec other_peak = peak_saved[n_k - 1 - (index - index_first)];
+          const vf_vec other_total3 = total3_saved[n_k - 1 - (index - index_first)];
+          const vf_vec maximum2 = vf_vec_maximum(other_peak, peak);
+          const vf_vec t14 = vf_vec_select(peak == maximum2, total3,
+                                           vf_vec_of(0)) + vf_vec_select(other_peak == maximum2,
+                                                                         other_total3,
                                                                          vf_vec_of(0));
-          const vf_vec next_peak = maximum1;
-          const vf_vec next_total3 = t13;
-          peak = next_peak;
-          total3 = next_total3;
+          const vf_vec next_total3 = t14;
+          vf_put_ivec(count_items, VF_INT64, index, vf_at_least(n_k, 1), count, next_total2);
+          vf_put_vec(tied2_items, index, vf_at_least(n_k, 1), count, next_total3);
         }
-        const vf_vec other_peak = peak_saved[n_k - 1 - (index - index_first)];
-        const vf_vec other_total3 = total3_saved[n_k - 1 - (index - index_first)];
-        const vf_vec maximum2 = vf_vec_maximum(other_peak, peak);
-        const vf_vec t14 = vf_vec_select(peak == maximum2, total3,
-                                         vf_vec_of(0)) + vf_vec_select(other_peak == maximum2,
-                                                                       other_total3, vf_vec_of(0));
-        const vf_vec next_total3 = t14;
-        vf_put_one(tied2_items, index, next_total3);
       }
     }
     for (int64_t index = 0; index < n_index; index += VF_WIDTH) {
       const unsigned count = vf_slots_before(n_index, index);
       const vf_vec amax2 = vf_get_vec(amax2_items, index, 1, count);
-      const vf_ivec count1 = vf_get_ivec(count_items, VF_INT64, index, 1, count);
+      const vf_ivec count2 = vf_get_ivec(count_items, VF_INT64, index, 1, count);
       const vf_vec grad = vf_get_vec(grad_items, lane * grad_lane + index * grad_index, grad_index,
                                      count);
       const vf_vec tied2 = vf_get_vec(tied2_items, index, 1, count);
       const vf_vec t4 = vf_vec_select(vf_vec_is_nan(amax2), vf_vec_of(0),
-                                      vf_vec_share(vf_vec_select(count1 >= vf_ivec_of(t16_scalar),
+                                      vf_vec_share(vf_vec_select(count2 >= vf_ivec_of(t16_scalar),
                                                                  grad, vf_vec_of(0)), tied2));
       vf_put_vec(t4_items, index, 1, count, t4);
     }
-    for (int64_t padded_first = 0; padded_first < n_padded; padded_first += vf_at_least(n_k, 1)) {
-      vf_vec peak1 = vf_vec_lowest();
-      vf_vec total4 = vf_vec_of(0);
-      for (int64_t k_age = 0; k_age < n_k; k_age++) {
-        const vf_vec literal2 = vf_vec_lowest();
-        const int64_t t10 = vf_int_add(vf_int_sub(padded_first, t6_scalar), n_k - 1 - k_age);
-        const vf_vec t11 = (vf_within(t10, n_index) ? vf_vec_of(vf_at(t3_items, t10)) : literal2);
-        const vf_vec maximum3 = vf_vec_maximum(t11, peak1);
-        const vf_vec t17 = (vf_within(t10,
-                                      n_index) ? vf_vec_of(vf_at(t4_items, t10)) : vf_vec_of(0));
-        const vf_vec t18 = vf_vec_select(peak1 == maximum3, total4,
-                                         vf_vec_of(0)) + vf_vec_select(t11 == maximum3, t17,
-                                                                       vf_vec_of(0));
-        const vf_vec next_peak1 = maximum3;
-        const vf_vec next_total4 = t18;
-        peak1 = next_peak1;
-        total4 = next_total4;
-        peak1_saved[k_age] = peak1;
-        total4_saved[k_age] = total4;
-      }
-      vf_put_one(tied1_items, padded_first, total4);
-      peak1 = vf_vec_lowest();
-      total4 = vf_vec_of(0);
-      for (int64_t padded = padded_first + 1; padded < vf_at_most(padded_first + n_k,
-                                                                  n_padded); padded++) {
-        {
-          const vf_vec literal2 = vf_vec_lowest();
-          const int64_t t10 = vf_int_add(vf_int_sub(padded, t6_scalar), n_k - 1);
-          const vf_vec t11 = (vf_within(t10, n_index) ? vf_vec_of(vf_at(t3_items, t10)) : literal2);
-          const vf_vec maximum3 = vf_vec_maximum(t11, peak1);
-          const vf_vec t17 = (vf_within(t10,
-                                        n_index) ? vf_vec_of(vf_at(t4_items, t10)) : vf_vec_of(0));
-          const vf_vec t18 = vf_vec_select(peak1 == maximum3, total4,
-                                           vf_vec_of(0)) + vf_vec_select(t11 == maximum3, t17,
-                                                                         vf_vec_of(0));
-          const vf_vec next_peak1 = maximum3;
-          const vf_vec next_total4 = t18;
-          peak1 = next_peak1;
-          total4 = next_total4;
+    for (int64_t padded_first = 0; padded_first < n_padded; padded_first += vf_at_least(n_k,
+                                                                                        1) * VF_WIDTH) {
+      {
+        const unsigned count = vf_spaced_slots_before(n_padded, padded_first, vf_at_least(n_k, 1));
+        vf_vec peak1 = vf_vec_lowest();
+        vf_vec total4 = vf_vec_of(0);
+        for (int64_t k_age = 0; k_age < n_k; k_age++) {
+          {
+            const int64_t t10_first = vf_int_add(vf_int_sub(padded_first, t6_scalar),
+                                                 n_k - 1 - k_age);
+            const vf_vec t11 = vf_get_vec_or(t3_items, t10_first, vf_at_least(n_k, 1), count,
+                                             vf_slots_within(t10_first, vf_at_least(n_k, 1),
+                                                             n_index, count), vf_vec_lowest());
+            const vf_vec t17 = vf_get_vec_or(t4_items, t10_first, vf_at_least(n_k, 1), count,
+                                             vf_slots_within(t10_first, vf_at_least(n_k, 1),
+                                                             n_index, count), vf_vec_of(0));
+            {
+              const vf_vec maximum3 = vf_vec_maximum(t11, peak1);
+              const vf_vec t18 = vf_vec_select(peak1 == maximum3, total4,
+                                               vf_vec_of(0)) + vf_vec_select(t11 == maximum3, t17,
+                                                                             vf_vec_of(0));
+              const vf_vec next_peak1 = maximum3;
+              const vf_vec next_total4 = t18;
+              peak1 = next_peak1;
+              total4 = next_total4;
+            }
+          }
+          peak1_saved[k_age] = peak1;
+          total4_saved[k_age] = total4;
         }
-        const vf_vec other_peak1 = peak1_saved[n_k - 1 - (padded - padded_first)];
-        const vf_vec other_total4 = total4_saved[n_k - 1 - (padded - padded_first)];
-        const vf_vec maximum4 = vf_vec_maximum(other_peak1, peak1);
-        const vf_vec t19 = vf_vec_select(peak1 == maximum4, total4,
-                                         vf_vec_of(0)) + vf_vec_select(other_peak1 == maximum4,
-                                                                       other_total4, vf_vec_of(0));
-        const vf_vec next_total4 = t19;
-        vf_put_one(tied1_items, padded, next_total4);
+        vf_put_vec(tied1_items, padded_first, vf_at_least(n_k, 1), count, total4);
+      }
+      {
+        vf_vec peak1 = vf_vec_lowest();
+        vf_vec total4 = vf_vec_of(0);
+        for (int64_t padded = padded_first + 1; padded < vf_at_most(padded_first + n_k,
+                                                                    n_padded); padded++) {
+          const unsigned count = vf_spaced_slots_before(n_padded, padded, vf_at_least(n_k, 1));
+          {
+            const int64_t t10_first = vf_int_add(vf_int_sub(padded, t6_scalar), n_k - 1);
+            const vf_vec t11 = vf_get_vec_or(t3_items, t10_first, vf_at_least(n_k, 1), count,
+                                             vf_slots_within(t10_first, vf_at_least(n_k, 1),
+                                                             n_index, count), vf_vec_lowest());
+            const vf_vec t17 = vf_get_vec_or(t4_items, t10_first, vf_at_least(n_k, 1), count,
+                                             vf_slots_within(t10_first, vf_at_least(n_k, 1),
+                                                             n_index, count), vf_vec_of(0));
+            {
+              const vf_vec maximum3 = vf_vec_maximum(t11, peak1);
+              const vf_vec t18 = vf_vec_select(peak1 == maximum3, total4,
+                                               vf_vec_of(0)) + vf_vec_select(t11 == maximum3, t17,
+                                                                             vf_vec_of(0));
+              const vf_vec next_peak1 = maximum3;
+              const vf_vec next_total4 = t18;
+              peak1 = next_peak1;
+              total4 = next_total4;
+            }
+          }
+          const vf_vec other_peak1 = peak1_saved[n_k - 1 - (padded - padded_first)];
+          const vf_vec other_total4 = total4_saved[n_k - 1 - (padded - padded_first)];
+          const vf_vec maximum4 = vf_vec_maximum(other_peak1, peak1);
+          const vf_vec t19 = vf_vec_select(peak1 == maximum4, total4,
+                                           vf_vec_of(0)) + vf_vec_select(other_peak1 == maximum4,
+                                                                         other_total4,
+                                                                         vf_vec_of(0));
+          const vf_vec next_total4 = t19;
+          vf_put_vec(tied1_items, padded, vf_at_least(n_k, 1), count, next_total4);
+        }
       }
     }
     for (int64_t index = 0; index < n_index; index += VF_WIDTH) {
       const unsigned count = vf_slots_before(n_index, index);
       const vf_vec amax2 = vf_get_vec(amax2_items, index, 1, count);
-      const vf_ivec count1 = vf_get_ivec(count_items, VF_INT64, index, 1, count);
+      const vf_ivec count2 = vf_get_ivec(count_items, VF_INT64, index, 1, count);
       const vf_vec grad = vf_get_vec(grad_items, lane * grad_lane + index * grad_index, grad_index,
                                      count);
       const vf_vec t5 = vf_vec_select(vf_vec_is_nan(amax2),
-                                      vf_vec_weigh(vf_vec_select(count1 >= vf_ivec_of(t16_scalar),
+                                      vf_vec_weigh(vf_vec_select(count2 >= vf_ivec_of(t16_scalar),
                                                                  grad, vf_vec_of(0)), amax2),
                                       vf_vec_of(0));
       vf_put_vec(t5_items, index, 1, count, t5);
     }
-    for (int64_t padded_first = 0; padded_first < n_padded; padded_first += vf_at_least(n_k, 1)) {
-      vf_vec total5 = vf_vec_of(0);
-      vf_vec carry = vf_vec_of(0);
-      for (int64_t k_age = 0; k_age < n_k; k_age++) {
-        const int64_t t10 = vf_int_add(vf_int_sub(padded_first, t6_scalar), n_k - 1 - k_age);
-        const vf_vec t20 = (vf_within(t10,
-                                      n_index) ? vf_vec_of(vf_at(t5_items, t10)) : vf_vec_of(0));
-        const vf_vec t21 = total5 + t20;
-        const vf_vec t22 = t21 - total5;
-        const vf_vec t23 = vf_vec_of(0) + (total5 - (t21 - t22) + (t20 - t22));
-        const vf_vec next_total5 = t21;
-        const vf_vec next_carry = carry + t23;
-        total5 = next_total5;
-        carry = next_carry;
-        total5_saved[k_age] = total5;
-        carry_saved[k_age] = carry;
-      }
-      vf_put_one(sum1_items, padded_first,
-                 total5 + vf_vec_select(vf_vec_is_finite(total5), carry, vf_vec_of(0)));
-      total5 = vf_vec_of(0);
-      carry = vf_vec_of(0);
-      for (int64_t padded = padded_first + 1; padded < vf_at_most(padded_first + n_k,
-                                                                  n_padded); padded++) {
-        {
-          const int64_t t10 = vf_int_add(vf_int_sub(padded, t6_scalar), n_k - 1);
-          const vf_vec t20 = (vf_within(t10,
-                                        n_index) ? vf_vec_of(vf_at(t5_items, t10)) : vf_vec_of(0));
-          const vf_vec t21 = total5 + t20;
-          const vf_vec t22 = t21 - total5;
-          const vf_vec t23 = vf_vec_of(0) + (total5 - (t21 - t22) + (t20 - t22));
-          const vf_vec next_total5 = t21;
-          const vf_vec next_carry = carry + t23;
-          total5 = next_total5;
-          carry = next_carry;
+    for (int64_t padded_first = 0; padded_first < n_padded; padded_first += vf_at_least(n_k,
+                                                                                        1) * VF_WIDTH) {
+      {
+        const unsigned count = vf_spaced_slots_before(n_padded, padded_first, vf_at_least(n_k, 1));
+        vf_vec total5 = vf_vec_of(0);
+        vf_vec carry = vf_vec_of(0);
+        for (int64_t k_age = 0; k_age < n_k; k_age++) {
+          {
+            const int64_t t10_first = vf_int_add(vf_int_sub(padded_first, t6_scalar),
+                                                 n_k - 1 - k_age);
+            const vf_vec t20 = vf_get_vec_or(t5_items, t10_first, vf_at_least(n_k, 1), count,
+                                             vf_slots_within(t10_first, vf_at_least(n_k, 1),
+                                                             n_index, count), vf_vec_of(0));
+            {
+              const vf_vec t21 = total5 + t20;
+              const vf_vec t22 = t21 - total5;
+              const vf_vec t23 = vf_vec_of(0) + (total5 - (t21 - t22) + (t20 - t22));
+              const vf_vec next_total5 = t21;
+              const vf_vec next_carry = carry + t23;
+              total5 = next_total5;
+              carry = next_carry;
+            }
+          }
+          total5_saved[k_age] = total5;
+          carry_saved[k_age] = carry;
         }
-        const vf_vec other_total5 = total5_saved[n_k - 1 - (padded - padded_first)];
-        const vf_vec other_carry = carry_saved[n_k - 1 - (padded - padded_first)];
-        const vf_vec t24 = total5 + other_total5;
-        const vf_vec t25 = t24 - total5;
-        const vf_vec t26 = other_carry + (total5 - (t24 - t25) + (other_total5 - t25));
-        const vf_vec next_total5 = t24;
-        const vf_vec next_carry = carry + t26;
-        vf_put_one(sum1_items, padded,
-                   next_total5 + vf_vec_select(vf_vec_is_finite(next_total5), next_carry,
-                                               vf_vec_of(0)));
+        {
+          const int64_t t7_first = vf_int_sub(vf_int_sub(padded_first, t6_scalar), 0);
+          const vf_vec x = vf_get_vec_or(self_items, lane * self_lane + t7_first * self_index,
+                                         vf_at_least(n_k, 1) * self_index, count,
+                                         vf_slots_within(t7_first, vf_at_least(n_k, 1), n_index,
+                                                         count), vf_vec_nan());
+          const vf_mask present = vf_vec_is_nan(x) == 0;
+          const vf_vec t2 = vf_get_vec(t2_items, padded_first, vf_at_least(n_k, 1), count);
+          const vf_vec amax1 = vf_get_vec(amax1_items, padded_first, vf_at_least(n_k, 1), count);
+          const vf_vec tied1 = vf_get_vec(tied1_items, padded_first, vf_at_least(n_k, 1), count);
+          const vf_vec sum1 = total5 + vf_vec_select(vf_vec_is_finite(total5), carry, vf_vec_of(0));
+          const vf_vec grad_x = vf_vec_select(-t2 == amax1, tied1, vf_vec_of(0)) + sum1;
+          vf_put_vec(t1_items, padded_first, vf_at_least(n_k, 1), count,
+                     vf_vec_select(present, grad_x, vf_vec_of(0)));
+        }
       }
-    }
-    for (int64_t padded = 0; padded < n_padded; padded += VF_WIDTH) {
-      const unsigned count = vf_slots_before(n_padded, padded);
-      const vf_vec literal1 = vf_vec_nan();
-      const int64_t t7_first = vf_int_sub(vf_int_sub(padded, t6_scalar), 0);
-      const vf_vec x = vf_get_vec_or(self_items, lane * self_lane + t7_first * self_index,
-                                     self_index, count,
-                                     vf_slots_within(t7_first, 1, n_index, count), literal1);
-      const vf_mask present = vf_vec_is_nan(x) == 0;
-      const vf_vec t2 = vf_get_vec(t2_items, padded, 1, count);
-      const vf_vec amax1 = vf_get_vec(amax1_items, padded, 1, count);
-      const vf_vec tied1 = vf_get_vec(tied1_items, padded, 1, count);
-      const vf_vec sum1 = vf_get_vec(sum1_items, padded, 1, count);
-      const vf_vec grad_x = vf_vec_select(-t2 == amax1, tied1, vf_vec_of(0)) + sum1;
-      vf_put_vec(t1_items, padded, 1, count, vf_vec_select(present, grad_x, vf_vec_of(0)));
+      {
+        vf_vec total5 = vf_vec_of(0);
+        vf_vec carry = vf_vec_of(0);
+        for (int64_t padded = padded_first + 1; padded < vf_at_most(padded_first + n_k,
+                                                                    n_padded); padded++) {
+          const unsigned count = vf_spaced_slots_before(n_padded, padded, vf_at_least(n_k, 1));
+          {
+            const int64_t t10_first = vf_int_add(vf_int_sub(padded, t6_scalar), n_k - 1);
+            const vf_vec t20 = vf_get_vec_or(t5_items, t10_first, vf_at_least(n_k, 1), count,
+                                             vf_slots_within(t10_first, vf_at_least(n_k, 1),
+                                                             n_index, count), vf_vec_of(0));
+            {
+              const vf_vec t21 = total5 + t20;
+              const vf_vec t22 = t21 - total5;
+              const vf_vec t23 = vf_vec_of(0) + (total5 - (t21 - t22) + (t20 - t22));
+              const vf_vec next_total5 = t21;
+              const vf_vec next_carry = carry + t23;
+              total5 = next_total5;
+              carry = next_carry;
+            }
+          }
+          const vf_vec other_total5 = total5_saved[n_k - 1 - (padded - padded_first)];
+          const vf_vec other_carry = carry_saved[n_k - 1 - (padded - padded_first)];
+          const vf_vec t24 = total5 + other_total5;
+          const vf_vec t25 = t24 - total5;
+          const vf_vec t26 = other_carry + (total5 - (t24 - t25) + (other_total5 - t25));
+          const vf_vec next_total5 = t24;
+          const vf_vec next_carry = carry + t26;
+          {
+            const int64_t t7_first = vf_int_sub(vf_int_sub(padded, t6_scalar), 0);
+            const vf_vec x = vf_get_vec_or(self_items, lane * self_lane + t7_first * self_index,
+                                           vf_at_least(n_k, 1) * self_index, count,
+                                           vf_slots_within(t7_first, vf_at_least(n_k, 1), n_index,
+                                                           count), vf_vec_nan());
+            const vf_mask present = vf_vec_is_nan(x) == 0;
+            const vf_vec t2 = vf_get_vec(t2_items, padded, vf_at_least(n_k, 1), count);
+            const vf_vec amax1 = vf_get_vec(amax1_items, padded, vf_at_least(n_k, 1), count);
+            const vf_vec tied1 = vf_get_vec(tied1_items, padded, vf_at_least(n_k, 1), count);
+            const vf_vec sum1 = next_total5 + vf_vec_select(vf_vec_is_finite(next_total5),
+                                                            next_carry, vf_vec_of(0));
+            const vf_vec grad_x = vf_vec_select(-t2 == amax1, tied1, vf_vec_of(0)) + sum1;
+            vf_put_vec(t1_items, padded, vf_at_least(n_k, 1), count,
+                       vf_vec_select(present, grad_x, vf_vec_of(0)));
+          }
+        }
+      }
     }
     for (int64_t index = 0; index < n_index; index += VF_WIDTH) {
       const unsigned count = vf_slots_before(n_index, index);
@@ -351,29 +443,29 @@ VF_FORMULA_LOOP void VF_OWN(along)(vf_nest *nest) {
 }
 
 static const vf_nest_buffer VF_OWN(along_buffers)[] = {
-    {1 * sizeof(vf_number), 0x4}, /* t1_items[index-k] */
-    {1 * sizeof(vf_number), 0x4}, /* t2_items[index-k] */
-    {1 * sizeof(vf_number), 0x4}, /* amax1_items[index-k] */
-    {1 * sizeof(vf_number), 0x4}, /* tied1_items[index-k] */
-    {1 * sizeof(vf_number), 0x4}, /* sum1_items[index-k] */
-    {1 * sizeof(vf_number), 0x1}, /* t3_items[index] */
-    {1 * sizeof(vf_number), 0x1}, /* t4_items[index] */
-    {1 * sizeof(vf_number), 0x1}, /* t5_items[index] */
-    {1 * sizeof(vf_number), 0x1}, /* amax2_items[index] */
-    {1 * sizeof(int64_t), 0x1}, /* count_items[index] */
-    {1 * sizeof(vf_number), 0x1}, /* tied2_items[index] */
-    {1 * sizeof(vf_vec), 0x2}, /* total_saved[k] */
-    {1 * sizeof(vf_vec), 0x2}, /* total1_saved[k] */
-    {1 * sizeof(int64_t), 0x2}, /* total2_saved[k] */
-    {1 * sizeof(vf_vec), 0x2}, /* peak_saved[k] */
-    {1 * sizeof(vf_vec), 0x2}, /* total3_saved[k] */
-    {1 * sizeof(vf_vec), 0x2}, /* peak1_saved[k] */
-    {1 * sizeof(vf_vec), 0x2}, /* total4_saved[k] */
-    {1 * sizeof(vf_vec), 0x2}, /* total5_saved[k] */
-    {1 * sizeof(vf_vec), 0x2}, /* carry_saved[k] */
+    {1 * sizeof(vf_number), 0x4, 0x0}, /* t1_items[index-k] */
+    {1 * sizeof(vf_number), 0x4, 0x0}, /* t2_items[index-k] */
+    {1 * sizeof(vf_number), 0x4, 0x0}, /* amax1_items[index-k] */
+    {1 * sizeof(vf_number), 0x4, 0x0}, /* tied1_items[index-k] */
+    {1 * sizeof(vf_number), 0x1, 0x0}, /* t3_items[index] */
+    {1 * sizeof(vf_number), 0x1, 0x0}, /* t4_items[index] */
+    {1 * sizeof(vf_number), 0x1, 0x0}, /* t5_items[index] */
+    {1 * sizeof(vf_number), 0x1, 0x0}, /* amax2_items[index] */
+    {1 * sizeof(int64_t), 0x1, 0x0}, /* count_items[index] */
+    {1 * sizeof(vf_number), 0x1, 0x0}, /* tied2_items[index] */
+    {1 * sizeof(vf_vec), 0x2, 0x0}, /* total_saved[k] */
+    {1 * sizeof(vf_vec), 0x2, 0x0}, /* total1_saved[k] */
+    {1 * sizeof(vf_ivec), 0x2, 0x0}, /* total2_saved[k] */
+    {1 * sizeof(vf_vec), 0x2, 0x0}, /* peak_saved[k] */
+    {1 * sizeof(vf_vec), 0x2, 0x0}, /* total3_saved[k] */
+    {1 * sizeof(vf_vec), 0x2, 0x0}, /* peak1_saved[k] */
+    {1 * sizeof(vf_vec), 0x2, 0x0}, /* total4_saved[k] */
+    {1 * sizeof(vf_vec), 0x2, 0x0}, /* total5_saved[k] */
+    {1 * sizeof(vf_vec), 0x2, 0x0}, /* carry_saved[k] */
 };
 
 VF_FORMULA_LOOP void VF_OWN(across)(vf_nest *nest) {
+  const int64_t lanes = nest->lanes;
   const int64_t n_index = nest->lengths[0];
   const int64_t n_k = nest->lengths[1];
   const int64_t n_padded = nest->lengths[2];
@@ -395,79 +487,87 @@ VF_FORMULA_LOOP void VF_OWN(across)(vf_nest *nest) {
   const vf_offset amax1_padded = 64;
   vf_number *tied1_items = nest->buffers[3];
   const vf_offset tied1_padded = 64;
-  vf_number *sum1_items = nest->buffers[4];
-  const vf_offset sum1_padded = 64;
-  vf_number *t3_items = nest->buffers[5];
+  vf_number *t3_items = nest->buffers[4];
   const vf_offset t3_index = 64;
-  vf_number *t4_items = nest->buffers[6];
+  vf_number *t4_items = nest->buffers[5];
   const vf_offset t4_index = 64;
-  vf_number *t5_items = nest->buffers[7];
+  vf_number *t5_items = nest->buffers[6];
   const vf_offset t5_index = 64;
-  vf_number *amax2_items = nest->buffers[8];
+  vf_number *amax2_items = nest->buffers[7];
   const vf_offset amax2_index = 64;
-  int64_t *count_items = nest->buffers[9];
+  int64_t *count_items = nest->buffers[8];
   const vf_offset count_index = 64;
-  vf_number *tied2_items = nest->buffers[10];
+  vf_number *tied2_items = nest->buffers[9];
   const vf_offset tied2_index = 64;
   const int64_t t6_scalar = vf_int_sub(n_k, 1);
-  vf_vec *total_saved = nest->buffers[11];
-  vf_vec *total1_saved = nest->buffers[12];
-  vf_ivec *total2_saved = nest->buffers[13];
-  vf_vec *peak_saved = nest->buffers[14];
-  vf_vec *total3_saved = nest->buffers[15];
+  vf_vec *total_saved = nest->buffers[10];
+  vf_vec *total1_saved = nest->buffers[11];
+  vf_ivec *total2_saved = nest->buffers[12];
+  vf_vec *peak_saved = nest->buffers[13];
+  vf_vec *total3_saved = nest->buffers[14];
   const int64_t min_count_scalar = nest->args[2].integer;
   const bool t15_scalar = min_count_scalar == 0;
   const int64_t window_scalar = nest->args[1].integer;
   const int64_t t16_scalar = vf_int_select(t15_scalar, window_scalar, min_count_scalar);
-  vf_vec *peak1_saved = nest->buffers[16];
-  vf_vec *total4_saved = nest->buffers[17];
-  vf_vec *total5_saved = nest->buffers[18];
-  vf_vec *carry_saved = nest->buffers[19];
+  vf_vec *peak1_saved = nest->buffers[15];
+  vf_vec *total4_saved = nest->buffers[16];
+  vf_vec *total5_saved = nest->buffers[17];
+  vf_vec *carry_saved = nest->buffers[18];
   const int64_t t27_scalar = vf_int_sub(0, t6_scalar);
   const int64_t t28_scalar = vf_int_sub(t27_scalar, 0);
-  for (int64_t lane_block = 0; lane_block < nest->lanes; lane_block += 64) {
-    const int64_t lane_end = vf_at_most(lane_block + 64, nest->lanes);
+  for (int64_t lane_block = 0; lane_block < lanes; lane_block += 64) {
+    const int64_t lane_end = vf_at_most(lane_block + 64, lanes);
     for (int64_t padded = 0; padded < n_padded; padded++) {
       for (int64_t lane = lane_block; lane < lane_end; lane += VF_WIDTH) {
         const unsigned count = vf_slots_before(lane_end, lane);
-        const vf_vec literal1 = vf_vec_nan();
         const int64_t t7 = vf_int_sub(vf_int_sub(padded, t6_scalar), 0);
         const vf_vec x = (vf_within(t7, n_index) ? vf_get_vec(self_items,
                                                               lane * self_lane + t7 * self_index,
-                                                              self_lane, count) : literal1);
+                                                              self_lane, count) : vf_vec_nan());
         const vf_mask present = vf_vec_is_nan(x) == 0;
         vf_put_vec(t2_items, padded * t2_padded + (lane - lane_block), 1, count,
                    vf_vec_select(present, x, vf_vec_lowest()));
       }
     }
-    for (int64_t lane = lane_block; lane < lane_end; lane += VF_WIDTH) {
-      const unsigned count = vf_slots_before(lane_end, lane);
-      for (int64_t index_first = 0; index_first < n_index; index_first += vf_at_least(n_k, 1)) {
-        vf_vec total = vf_vec_lowest();
-        for (int64_t k_age = 0; k_age < n_k; k_age++) {
-          const int64_t t8 = vf_int_sub(vf_int_add(index_first, t6_scalar), k_age);
-          const vf_vec t9 = (vf_within(t8, n_padded) ? vf_get_vec(t2_items,
-                                                                  t8 * t2_padded + (lane - lane_block),
-                                                                  1, count) : vf_vec_of(0));
-          const vf_vec next_total = vf_vec_maximum(t9, total);
-          total = next_total;
-          total_saved[k_age] = total;
-        }
-        vf_put_vec(amax2_items, index_first * amax2_index + (lane - lane_block), 1, count, total);
-        total = vf_vec_lowest();
-        for (int64_t index = index_first + 1; index < vf_at_most(index_first + n_k,
-                                                                 n_index); index++) {
-          {
-            const int64_t t8 = vf_int_sub(vf_int_add(index, t6_scalar), 0);
-            const vf_vec t9 = (vf_within(t8, n_padded) ? vf_get_vec(t2_items,
-                                                                    t8 * t2_padded + (lane - lane_block),
-                                                                    1, count) : vf_vec_of(0));
-            const vf_vec next_total = vf_vec_maximum(t9, total);
-            total = next_total;
+    for (int64_t index_first = 0; index_first < n_index; index_first += vf_at_least(n_k, 1)) {
+      for (int64_t lane = lane_block; lane < lane_end; lane += VF_WIDTH) {
+        const unsigned count = vf_slots_before(lane_end, lane);
+        {
+          vf_vec total = vf_vec_lowest();
+          for (int64_t k_age = 0; k_age < n_k; k_age++) {
+            {
+              const int64_t t8 = vf_int_sub(vf_int_add(index_first, t6_scalar), k_age);
+              const vf_vec t9 = (vf_within(t8, n_padded) ? vf_get_vec(t2_items,
+                                                                      t8 * t2_padded + (lane - lane_block),
+                                                                      1, count) : vf_vec_of(0));
+              {
+                const vf_vec next_total = vf_vec_maximum(t9, total);
+                total = next_total;
+              }
+            }
+            total_saved[k_age] = total;
           }
-          const vf_vec other_total = total_saved[n_k - 1 - (index - index_first)];
-          const vf_vec next_total = vf_vec_maximum(other_total, total);
-          vf_put_vec(amax2_items, index * amax2_index + (lane - lane_block), 1, count, next_total);
+          vf_put_vec(amax2_items, index_first * amax2_index + (lane - lane_block), 1, count, total);
+        }
+        {
+          vf_vec total = vf_vec_lowest();
+          for (int64_t index = index_first + 1; index < vf_at_most(index_first + n_k,
+                                                                   n_index); index++) {
+            {
+              const int64_t t8 = vf_int_sub(vf_int_add(index, t6_scalar), 0);
+              const vf_vec t9 = (vf_within(t8, n_padded) ? vf_get_vec(t2_items,
+                                                                      t8 * t2_padded + (lane - lane_block),
+                                                                      1, count) : vf_vec_of(0));
+              {
+                const vf_vec next_total = vf_vec_maximum(t9, total);
+                total = next_total;
+              }
+            }
+            const vf_vec other_total = total_saved[n_k - 1 - (index - index_first)];
+            const vf_vec next_total = vf_vec_maximum(other_total, total);
+            vf_put_vec(amax2_items, index * amax2_index + (lane - lane_block), 1, count,
+                       next_total);
+          }
         }
       }
     }
@@ -480,129 +580,143 @@ VF_FORMULA_LOOP void VF_OWN(across)(vf_nest *nest) {
                    vf_vec_select(vf_vec_is_nan(amax2), vf_vec_lowest(), -amax2));
       }
     }
-    for (int64_t lane = lane_block; lane < lane_end; lane += VF_WIDTH) {
-      const unsigned count = vf_slots_before(lane_end, lane);
-      for (int64_t padded_first = 0; padded_first < n_padded; padded_first += vf_at_least(n_k, 1)) {
-        vf_vec total1 = vf_vec_lowest();
-        for (int64_t k_age = 0; k_age < n_k; k_age++) {
-          const vf_vec literal2 = vf_vec_lowest();
-          const int64_t t10 = vf_int_add(vf_int_sub(padded_first, t6_scalar), n_k - 1 - k_age);
-          const vf_vec t11 = (vf_within(t10, n_index) ? vf_get_vec(t3_items,
-                                                                   t10 * t3_index + (lane - lane_block),
-                                                                   1, count) : literal2);
-          const vf_vec next_total1 = vf_vec_maximum(t11, total1);
-          total1 = next_total1;
-          total1_saved[k_age] = total1;
-        }
-        vf_put_vec(amax1_items, padded_first * amax1_padded + (lane - lane_block), 1, count,
-                   total1);
-        total1 = vf_vec_lowest();
-        for (int64_t padded = padded_first + 1; padded < vf_at_most(padded_first + n_k,
-                                                                    n_padded); padded++) {
-          {
-            const vf_vec literal2 = vf_vec_lowest();
-            const int64_t t10 = vf_int_add(vf_int_sub(padded, t6_scalar), n_k - 1);
-            const vf_vec t11 = (vf_within(t10, n_index) ? vf_get_vec(t3_items,
-                                                                     t10 * t3_index + (lane - lane_block),
-                                                                     1, count) : literal2);
-            const vf_vec next_total1 = vf_vec_maximum(t11, total1);
-            total1 = next_total1;
+    for (int64_t padded_first = 0; padded_first < n_padded; padded_first += vf_at_least(n_k, 1)) {
+      for (int64_t lane = lane_block; lane < lane_end; lane += VF_WIDTH) {
+        const unsigned count = vf_slots_before(lane_end, lane);
+        {
+          vf_vec total1 = vf_vec_lowest();
+          for (int64_t k_age = 0; k_age < n_k; k_age++) {
+            {
+              const int64_t t10 = vf_int_add(vf_int_sub(padded_first, t6_scalar), n_k - 1 - k_age);
+              const vf_vec t11 = (vf_within(t10, n_index) ? vf_get_vec(t3_items,
+                                                                       t10 * t3_index + (lane - lane_block),
+                                                                       1, count) : vf_vec_lowest());
+              {
+                const vf_vec next_total1 = vf_vec_maximum(t11, total1);
+                total1 = next_total1;
+              }
+            }
+            total1_saved[k_age] = total1;
           }
-          const vf_vec other_total1 = total1_saved[n_k - 1 - (padded - padded_first)];
-          const vf_vec next_total1 = vf_vec_maximum(other_total1, total1);
-          vf_put_vec(amax1_items, padded * amax1_padded + (lane - lane_block), 1, count,
-                     next_total1);
+          vf_put_vec(amax1_items, padded_first * amax1_padded + (lane - lane_block), 1, count,
+                     total1);
+        }
+        {
+          vf_vec total1 = vf_vec_lowest();
+          for (int64_t padded = padded_first + 1; padded < vf_at_most(padded_first + n_k,
+                                                                      n_padded); padded++) {
+            {
+              const int64_t t10 = vf_int_add(vf_int_sub(padded, t6_scalar), n_k - 1);
+              const vf_vec t11 = (vf_within(t10, n_index) ? vf_get_vec(t3_items,
+                                                                       t10 * t3_index + (lane - lane_block),
+                                                                       1, count) : vf_vec_lowest());
+              {
+                const vf_vec next_total1 = vf_vec_maximum(t11, total1);
+                total1 = next_total1;
+              }
+            }
+            const vf_vec other_total1 = total1_saved[n_k - 1 - (padded - padded_first)];
+            const vf_vec next_total1 = vf_vec_maximum(other_total1, total1);
+            vf_put_vec(amax1_items, padded * amax1_padded + (lane - lane_block), 1, count,
+                       next_total1);
+          }
         }
       }
     }
-    for (int64_t lane = lane_block; lane < lane_end; lane += VF_WIDTH) {
-      const unsigned count = vf_slots_before(lane_end, lane);
-      for (int64_t index_first = 0; index_first < n_index; index_first += vf_at_least(n_k, 1)) {
-        vf_ivec total2 = vf_ivec_of(0);
-        for (int64_t k_age = 0; k_age < n_k; k_age++) {
-          const vf_vec literal1 = vf_vec_nan();
-          const int64_t t12 = vf_int_sub(index_first, k_age);
-          const vf_vec x1 = (vf_within(t12, n_index) ? vf_get_vec(self_items,
-                                                                  lane * self_lane + t12 * self_index,
-                                                                  self_lane, count) : literal1);
-          const vf_mask present1 = vf_vec_is_nan(x1) == 0;
-          const vf_ivec next_total2 = vf_ivec_add(total2, vf_ivec_from_mask(present1));
-          total2 = next_total2;
-          total2_saved[k_age] = total2;
-        }
-        vf_put_ivec(count_items, VF_INT64, index_first * count_index + (lane - lane_block), 1,
-                    count, total2);
-        total2 = vf_ivec_of(0);
-        for (int64_t index = index_first + 1; index < vf_at_most(index_first + n_k,
-                                                                 n_index); index++) {
-          {
-            const vf_vec literal1 = vf_vec_nan();
-            const int64_t t12 = vf_int_sub(index, 0);
-            const vf_vec x1 = (vf_within(t12, n_index) ? vf_get_vec(self_items,
-                                                                    lane * self_lane + t12 * self_index,
-                                                                    self_lane, count) : literal1);
-            const vf_mask present1 = vf_vec_is_nan(x1) == 0;
-            const vf_ivec next_total2 = vf_ivec_add(total2, vf_ivec_from_mask(present1));
-            total2 = next_total2;
+    for (int64_t index_first = 0; index_first < n_index; index_first += vf_at_least(n_k, 1)) {
+      for (int64_t lane = lane_block; lane < lane_end; lane += VF_WIDTH) {
+        const unsigned count = vf_slots_before(lane_end, lane);
+        {
+          vf_ivec total2 = vf_ivec_of(0);
+          vf_vec peak = vf_vec_lowest();
+          vf_vec total3 = vf_vec_of(0);
+          for (int64_t k_age = 0; k_age < n_k; k_age++) {
+            {
+              const int64_t t12 = vf_int_sub(index_first, k_age);
+              const vf_vec x1 = (vf_within(t12, n_index) ? vf_get_vec(self_items,
+                                                                      lane * self_lane + t12 * self_index,
+                                                                      self_lane,
+                                                                      count) : vf_vec_nan());
+              const vf_mask present1 = vf_vec_is_nan(x1) == 0;
+              const vf_ivec count1 = vf_ivec_from_mask(present1);
+              const int64_t t8 = vf_int_sub(vf_int_add(index_first, t6_scalar), k_age);
+              const vf_vec t9 = (vf_within(t8, n_padded) ? vf_get_vec(t2_items,
+                                                                      t8 * t2_padded + (lane - lane_block),
+                                                                      1, count) : vf_vec_of(0));
+              {
+                const vf_ivec next_total2 = vf_ivec_add(total2, count1);
+                total2 = next_total2;
+              }
+              {
+                const vf_vec maximum1 = vf_vec_maximum(t9, peak);
+                const vf_vec t13 = vf_vec_select(peak == maximum1, total3,
+                                                 vf_vec_of(0)) + vf_vec_select(t9 == maximum1,
+                                                                               vf_vec_of(1),
+                                                                               vf_vec_of(0));
+                const vf_vec next_peak = maximum1;
+                const vf_vec next_total3 = t13;
+                peak = next_peak;
+                total3 = next_total3;
+              }
+            }
+            total2_saved[k_age] = total2;
+            peak_saved[k_age] = peak;
+            total3_saved[k_age] = total3;
           }
-          const vf_ivec other_total2 = total2_saved[n_k - 1 - (index - index_first)];
-          const vf_ivec next_total2 = vf_ivec_add(total2, other_total2);
-          vf_put_ivec(count_items, VF_INT64, index * count_index + (lane - lane_block), 1, count,
-                      next_total2);
+          vf_put_ivec(count_items, VF_INT64, index_first * count_index + (lane - lane_block), 1,
+                      count, total2);
+          vf_put_vec(tied2_items, index_first * tied2_index + (lane - lane_block), 1, count,
+                     total3);
         }
-      }
-    }
-    for (int64_t lane = lane_block; lane < lane_end; lane += VF_WIDTH) {
-      const unsigned count = vf_slots_before(lane_end, lane);
-      for (int64_t index_first = 0; index_first < n_index; index_first += vf_at_least(n_k, 1)) {
-        vf_vec peak = vf_vec_lowest();
-        vf_vec total3 = vf_vec_of(0);
-        for (int64_t k_age = 0; k_age < n_k; k_age++) {
-          const int64_t t8 = vf_int_sub(vf_int_add(index_first, t6_scalar), k_age);
-          const vf_vec t9 = (vf_within(t8, n_padded) ? vf_get_vec(t2_items,
-                                                                  t8 * t2_padded + (lane - lane_block),
-                                                                  1, count) : vf_vec_of(0));
-          const vf_vec maximum1 = vf_vec_maximum(t9, peak);
-          const vf_vec t13 = vf_vec_select(peak == maximum1, total3,
-                                           vf_vec_of(0)) + vf_vec_select(t9 == maximum1,
-                                                                         vf_vec_of(1),
-                                                                         vf_vec_of(0));
-          const vf_vec next_peak = maximum1;
-          const vf_vec next_total3 = t13;
-          peak = next_peak;
-          total3 = next_total3;
-          peak_saved[k_age] = peak;
-          total3_saved[k_age] = total3;
-        }
-        vf_put_vec(tied2_items, index_first * tied2_index + (lane - lane_block), 1, count, total3);
-        peak = vf_vec_lowest();
-        total3 = vf_vec_of(0);
-        for (int64_t index = index_first + 1; index < vf_at_most(index_first + n_k,
-                                                                 n_index); index++) {
-          {
-            const int64_t t8 = vf_int_sub(vf_int_add(index, t6_scalar), 0);
-            const vf_vec t9 = (vf_within(t8, n_padded) ? vf_get_vec(t2_items,
-                                                                    t8 * t2_padded + (lane - lane_block),
-                                                                    1, count) : vf_vec_of(0));
-            const vf_vec maximum1 = vf_vec_maximum(t9, peak);
-            const vf_vec t13 = vf_vec_select(peak == maximum1, total3,
-                                             vf_vec_of(0)) + vf_vec_select(t9 == maximum1,
-                                                                           vf_vec_of(1),
+        {
+          vf_ivec total2 = vf_ivec_of(0);
+          vf_vec peak = vf_vec_lowest();
+          vf_vec total3 = vf_vec_of(0);
+          for (int64_t index = index_first + 1; index < vf_at_most(index_first + n_k,
+                                                                   n_index); index++) {
+            {
+              const int64_t t12 = vf_int_sub(index, 0);
+              const vf_vec x1 = (vf_within(t12, n_index) ? vf_get_vec(self_items,
+                                                                      lane * self_lane + t12 * self_index,
+                                                                      self_lane,
+                                                                      count) : vf_vec_nan());
+              const vf_mask present1 = vf_vec_is_nan(x1) == 0;
+              const vf_ivec count1 = vf_ivec_from_mask(present1);
+              const int64_t t8 = vf_int_sub(vf_int_add(index, t6_scalar), 0);
+              const vf_vec t9 = (vf_within(t8, n_padded) ? vf_get_vec(t2_items,
+                                                                      t8 * t2_padded + (lane - lane_block),
+                                                                      1, count) : vf_vec_of(0));
+              {
+                const vf_ivec next_total2 = vf_ivec_add(total2, count1);
+                total2 = next_total2;
+              }
+              {
+                const vf_vec maximum1 = vf_vec_maximum(t9, peak);
+                const vf_vec t13 = vf_vec_select(peak == maximum1, total3,
+                                                 vf_vec_of(0)) + vf_vec_select(t9 == maximum1,
+                                                                               vf_vec_of(1),
+                                                                               vf_vec_of(0));
+                const vf_vec next_peak = maximum1;
+                const vf_vec next_total3 = t13;
+                peak = next_peak;
+                total3 = next_total3;
+              }
+            }
+            const vf_ivec other_total2 = total2_saved[n_k - 1 - (index - index_first)];
+            const vf_ivec next_total2 = vf_ivec_add(total2, other_total2);
+            const vf_vec other_peak = peak_saved[n_k - 1 - (index - index_first)];
+            const vf_vec other_total3 = total3_saved[n_k - 1 - (index - index_first)];
+            const vf_vec maximum2 = vf_vec_maximum(other_peak, peak);
+            const vf_vec t14 = vf_vec_select(peak == maximum2, total3,
+                                             vf_vec_of(0)) + vf_vec_select(other_peak == maximum2,
+                                                                           other_total3,
                                                                            vf_vec_of(0));
-            const vf_vec next_peak = maximum1;
-            const vf_vec next_total3 = t13;
-            peak = next_peak;
-            total3 = next_total3;
+            const vf_vec next_total3 = t14;
+            vf_put_ivec(count_items, VF_INT64, index * count_index + (lane - lane_block), 1, count,
+                        next_total2);
+            vf_put_vec(tied2_items, index * tied2_index + (lane - lane_block), 1, count,
+                       next_total3);
           }
-          const vf_vec other_peak = peak_saved[n_k - 1 - (index - index_first)];
-          const vf_vec other_total3 = total3_saved[n_k - 1 - (index - index_first)];
-          const vf_vec maximum2 = vf_vec_maximum(other_peak, peak);
-          const vf_vec t14 = vf_vec_select(peak == maximum2, total3,
-                                           vf_vec_of(0)) + vf_vec_select(other_peak == maximum2,
-                                                                         other_total3,
-                                                                         vf_vec_of(0));
-          const vf_vec next_total3 = t14;
-          vf_put_vec(tied2_items, index * tied2_index + (lane - lane_block), 1, count, next_total3);
         }
       }
     }
@@ -611,77 +725,85 @@ VF_FORMULA_LOOP void VF_OWN(across)(vf_nest *nest) {
         const unsigned count = vf_slots_before(lane_end, lane);
         const vf_vec amax2 = vf_get_vec(amax2_items, index * amax2_index + (lane - lane_block), 1,
                                         count);
-        const vf_ivec count1 = vf_get_ivec(count_items, VF_INT64,
+        const vf_ivec count2 = vf_get_ivec(count_items, VF_INT64,
                                            index * count_index + (lane - lane_block), 1, count);
         const vf_vec grad = vf_get_vec(grad_items, lane * grad_lane + index * grad_index, grad_lane,
                                        count);
         const vf_vec tied2 = vf_get_vec(tied2_items, index * tied2_index + (lane - lane_block), 1,
                                         count);
         const vf_vec t4 = vf_vec_select(vf_vec_is_nan(amax2), vf_vec_of(0),
-                                        vf_vec_share(vf_vec_select(count1 >= vf_ivec_of(t16_scalar),
+                                        vf_vec_share(vf_vec_select(count2 >= vf_ivec_of(t16_scalar),
                                                                    grad, vf_vec_of(0)), tied2));
         vf_put_vec(t4_items, index * t4_index + (lane - lane_block), 1, count, t4);
       }
     }
-    for (int64_t lane = lane_block; lane < lane_end; lane += VF_WIDTH) {
-      const unsigned count = vf_slots_before(lane_end, lane);
-      for (int64_t padded_first = 0; padded_first < n_padded; padded_first += vf_at_least(n_k, 1)) {
-        vf_vec peak1 = vf_vec_lowest();
-        vf_vec total4 = vf_vec_of(0);
-        for (int64_t k_age = 0; k_age < n_k; k_age++) {
-          const vf_vec literal2 = vf_vec_lowest();
-          const int64_t t10 = vf_int_add(vf_int_sub(padded_first, t6_scalar), n_k - 1 - k_age);
-          const vf_vec t11 = (vf_within(t10, n_index) ? vf_get_vec(t3_items,
-                                                                   t10 * t3_index + (lane - lane_block),
-                                                                   1, count) : literal2);
-          const vf_vec maximum3 = vf_vec_maximum(t11, peak1);
-          const vf_vec t17 = (vf_within(t10, n_index) ? vf_get_vec(t4_items,
-                                                                   t10 * t4_index + (lane - lane_block),
-                                                                   1, count) : vf_vec_of(0));
-          const vf_vec t18 = vf_vec_select(peak1 == maximum3, total4,
-                                           vf_vec_of(0)) + vf_vec_select(t11 == maximum3, t17,
-                                                                         vf_vec_of(0));
-          const vf_vec next_peak1 = maximum3;
-          const vf_vec next_total4 = t18;
-          peak1 = next_peak1;
-          total4 = next_total4;
-          peak1_saved[k_age] = peak1;
-          total4_saved[k_age] = total4;
-        }
-        vf_put_vec(tied1_items, padded_first * tied1_padded + (lane - lane_block), 1, count,
-                   total4);
-        peak1 = vf_vec_lowest();
-        total4 = vf_vec_of(0);
-        for (int64_t padded = padded_first + 1; padded < vf_at_most(padded_first + n_k,
-                                                                    n_padded); padded++) {
-          {
-            const vf_vec literal2 = vf_vec_lowest();
-            const int64_t t10 = vf_int_add(vf_int_sub(padded, t6_scalar), n_k - 1);
-            const vf_vec t11 = (vf_within(t10, n_index) ? vf_get_vec(t3_items,
-                                                                     t10 * t3_index + (lane - lane_block),
-                                                                     1, count) : literal2);
-            const vf_vec maximum3 = vf_vec_maximum(t11, peak1);
-            const vf_vec t17 = (vf_within(t10, n_index) ? vf_get_vec(t4_items,
-                                                                     t10 * t4_index + (lane - lane_block),
-                                                                     1, count) : vf_vec_of(0));
-            const vf_vec t18 = vf_vec_select(peak1 == maximum3, total4,
-                                             vf_vec_of(0)) + vf_vec_select(t11 == maximum3, t17,
-                                                                           vf_vec_of(0));
-            const vf_vec next_peak1 = maximum3;
-            const vf_vec next_total4 = t18;
-            peak1 = next_peak1;
-            total4 = next_total4;
+    for (int64_t padded_first = 0; padded_first < n_padded; padded_first += vf_at_least(n_k, 1)) {
+      for (int64_t lane = lane_block; lane < lane_end; lane += VF_WIDTH) {
+        const unsigned count = vf_slots_before(lane_end, lane);
+        {
+          vf_vec peak1 = vf_vec_lowest();
+          vf_vec total4 = vf_vec_of(0);
+          for (int64_t k_age = 0; k_age < n_k; k_age++) {
+            {
+              const int64_t t10 = vf_int_add(vf_int_sub(padded_first, t6_scalar), n_k - 1 - k_age);
+              const vf_vec t11 = (vf_within(t10, n_index) ? vf_get_vec(t3_items,
+                                                                       t10 * t3_index + (lane - lane_block),
+                                                                       1, count) : vf_vec_lowest());
+              const vf_vec t17 = (vf_within(t10, n_index) ? vf_get_vec(t4_items,
+                                                                       t10 * t4_index + (lane - lane_block),
+                                                                       1, count) : vf_vec_of(0));
+              {
+                const vf_vec maximum3 = vf_vec_maximum(t11, peak1);
+                const vf_vec t18 = vf_vec_select(peak1 == maximum3, total4,
+                                                 vf_vec_of(0)) + vf_vec_select(t11 == maximum3, t17,
+                                                                               vf_vec_of(0));
+                const vf_vec next_peak1 = maximum3;
+                const vf_vec next_total4 = t18;
+                peak1 = next_peak1;
+                total4 = next_total4;
+              }
+            }
+            peak1_saved[k_age] = peak1;
+            total4_saved[k_age] = total4;
           }
-          const vf_vec other_peak1 = peak1_saved[n_k - 1 - (padded - padded_first)];
-          const vf_vec other_total4 = total4_saved[n_k - 1 - (padded - padded_first)];
-          const vf_vec maximum4 = vf_vec_maximum(other_peak1, peak1);
-          const vf_vec t19 = vf_vec_select(peak1 == maximum4, total4,
-                                           vf_vec_of(0)) + vf_vec_select(other_peak1 == maximum4,
-                                                                         other_total4,
-                                                                         vf_vec_of(0));
-          const vf_vec next_total4 = t19;
-          vf_put_vec(tied1_items, padded * tied1_padded + (lane - lane_block), 1, count,
-                     next_total4);
+          vf_put_vec(tied1_items, padded_first * tied1_padded + (lane - lane_block), 1, count,
+                     total4);
+        }
+        {
+          vf_vec peak1 = vf_vec_lowest();
+          vf_vec total4 = vf_vec_of(0);
+          for (int64_t padded = padded_first + 1; padded < vf_at_most(padded_first + n_k,
+                                                                      n_padded); padded++) {
+            {
+              const int64_t t10 = vf_int_add(vf_int_sub(padded, t6_scalar), n_k - 1);
+              const vf_vec t11 = (vf_within(t10, n_index) ? vf_get_vec(t3_items,
+                                                                       t10 * t3_index + (lane - lane_block),
+                                                                       1, count) : vf_vec_lowest());
+              const vf_vec t17 = (vf_within(t10, n_index) ? vf_get_vec(t4_items,
+                                                                       t10 * t4_index + (lane - lane_block),
+                                                                       1, count) : vf_vec_of(0));
+              {
+                const vf_vec maximum3 = vf_vec_maximum(t11, peak1);
+                const vf_vec t18 = vf_vec_select(peak1 == maximum3, total4,
+                                                 vf_vec_of(0)) + vf_vec_select(t11 == maximum3, t17,
+                                                                               vf_vec_of(0));
+                const vf_vec next_peak1 = maximum3;
+                const vf_vec next_total4 = t18;
+                peak1 = next_peak1;
+                total4 = next_total4;
+              }
+            }
+            const vf_vec other_peak1 = peak1_saved[n_k - 1 - (padded - padded_first)];
+            const vf_vec other_total4 = total4_saved[n_k - 1 - (padded - padded_first)];
+            const vf_vec maximum4 = vf_vec_maximum(other_peak1, peak1);
+            const vf_vec t19 = vf_vec_select(peak1 == maximum4, total4,
+                                             vf_vec_of(0)) + vf_vec_select(other_peak1 == maximum4,
+                                                                           other_total4,
+                                                                           vf_vec_of(0));
+            const vf_vec next_total4 = t19;
+            vf_put_vec(tied1_items, padded * tied1_padded + (lane - lane_block), 1, count,
+                       next_total4);
+          }
         }
       }
     }
@@ -690,88 +812,113 @@ VF_FORMULA_LOOP void VF_OWN(across)(vf_nest *nest) {
         const unsigned count = vf_slots_before(lane_end, lane);
         const vf_vec amax2 = vf_get_vec(amax2_items, index * amax2_index + (lane - lane_block), 1,
                                         count);
-        const vf_ivec count1 = vf_get_ivec(count_items, VF_INT64,
+        const vf_ivec count2 = vf_get_ivec(count_items, VF_INT64,
                                            index * count_index + (lane - lane_block), 1, count);
         const vf_vec grad = vf_get_vec(grad_items, lane * grad_lane + index * grad_index, grad_lane,
                                        count);
         const vf_vec t5 = vf_vec_select(vf_vec_is_nan(amax2),
-                                        vf_vec_weigh(vf_vec_select(count1 >= vf_ivec_of(t16_scalar),
+                                        vf_vec_weigh(vf_vec_select(count2 >= vf_ivec_of(t16_scalar),
                                                                    grad, vf_vec_of(0)), amax2),
                                         vf_vec_of(0));
         vf_put_vec(t5_items, index * t5_index + (lane - lane_block), 1, count, t5);
       }
     }
-    for (int64_t lane = lane_block; lane < lane_end; lane += VF_WIDTH) {
-      const unsigned count = vf_slots_before(lane_end, lane);
-      for (int64_t padded_first = 0; padded_first < n_padded; padded_first += vf_at_least(n_k, 1)) {
-        vf_vec total5 = vf_vec_of(0);
-        vf_vec carry = vf_vec_of(0);
-        for (int64_t k_age = 0; k_age < n_k; k_age++) {
-          const int64_t t10 = vf_int_add(vf_int_sub(padded_first, t6_scalar), n_k - 1 - k_age);
-          const vf_vec t20 = (vf_within(t10, n_index) ? vf_get_vec(t5_items,
-                                                                   t10 * t5_index + (lane - lane_block),
-                                                                   1, count) : vf_vec_of(0));
-          const vf_vec t21 = total5 + t20;
-          const vf_vec t22 = t21 - total5;
-          const vf_vec t23 = vf_vec_of(0) + (total5 - (t21 - t22) + (t20 - t22));
-          const vf_vec next_total5 = t21;
-          const vf_vec next_carry = carry + t23;
-          total5 = next_total5;
-          carry = next_carry;
-          total5_saved[k_age] = total5;
-          carry_saved[k_age] = carry;
-        }
-        vf_put_vec(sum1_items, padded_first * sum1_padded + (lane - lane_block), 1, count,
-                   total5 + vf_vec_select(vf_vec_is_finite(total5), carry, vf_vec_of(0)));
-        total5 = vf_vec_of(0);
-        carry = vf_vec_of(0);
-        for (int64_t padded = padded_first + 1; padded < vf_at_most(padded_first + n_k,
-                                                                    n_padded); padded++) {
-          {
-            const int64_t t10 = vf_int_add(vf_int_sub(padded, t6_scalar), n_k - 1);
-            const vf_vec t20 = (vf_within(t10, n_index) ? vf_get_vec(t5_items,
-                                                                     t10 * t5_index + (lane - lane_block),
-                                                                     1, count) : vf_vec_of(0));
-            const vf_vec t21 = total5 + t20;
-            const vf_vec t22 = t21 - total5;
-            const vf_vec t23 = vf_vec_of(0) + (total5 - (t21 - t22) + (t20 - t22));
-            const vf_vec next_total5 = t21;
-            const vf_vec next_carry = carry + t23;
-            total5 = next_total5;
-            carry = next_carry;
-          }
-          const vf_vec other_total5 = total5_saved[n_k - 1 - (padded - padded_first)];
-          const vf_vec other_carry = carry_saved[n_k - 1 - (padded - padded_first)];
-          const vf_vec t24 = total5 + other_total5;
-          const vf_vec t25 = t24 - total5;
-          const vf_vec t26 = other_carry + (total5 - (t24 - t25) + (other_total5 - t25));
-          const vf_vec next_total5 = t24;
-          const vf_vec next_carry = carry + t26;
-          vf_put_vec(sum1_items, padded * sum1_padded + (lane - lane_block), 1, count,
-                     next_total5 + vf_vec_select(vf_vec_is_finite(next_total5), next_carry,
-                                                 vf_vec_of(0)));
-        }
-      }
-    }
-    for (int64_t padded = 0; padded < n_padded; padded++) {
+    for (int64_t padded_first = 0; padded_first < n_padded; padded_first += vf_at_least(n_k, 1)) {
       for (int64_t lane = lane_block; lane < lane_end; lane += VF_WIDTH) {
         const unsigned count = vf_slots_before(lane_end, lane);
-        const vf_vec literal1 = vf_vec_nan();
-        const int64_t t7 = vf_int_sub(vf_int_sub(padded, t6_scalar), 0);
-        const vf_vec x = (vf_within(t7, n_index) ? vf_get_vec(self_items,
-                                                              lane * self_lane + t7 * self_index,
-                                                              self_lane, count) : literal1);
-        const vf_mask present = vf_vec_is_nan(x) == 0;
-        const vf_vec t2 = vf_get_vec(t2_items, padded * t2_padded + (lane - lane_block), 1, count);
-        const vf_vec amax1 = vf_get_vec(amax1_items, padded * amax1_padded + (lane - lane_block), 1,
-                                        count);
-        const vf_vec tied1 = vf_get_vec(tied1_items, padded * tied1_padded + (lane - lane_block), 1,
-                                        count);
-        const vf_vec sum1 = vf_get_vec(sum1_items, padded * sum1_padded + (lane - lane_block), 1,
-                                       count);
-        const vf_vec grad_x = vf_vec_select(-t2 == amax1, tied1, vf_vec_of(0)) + sum1;
-        vf_put_vec(t1_items, padded * t1_padded + (lane - lane_block), 1, count,
-                   vf_vec_select(present, grad_x, vf_vec_of(0)));
+        {
+          vf_vec total5 = vf_vec_of(0);
+          vf_vec carry = vf_vec_of(0);
+          for (int64_t k_age = 0; k_age < n_k; k_age++) {
+            {
+              const int64_t t10 = vf_int_add(vf_int_sub(padded_first, t6_scalar), n_k - 1 - k_age);
+              const vf_vec t20 = (vf_within(t10, n_index) ? vf_get_vec(t5_items,
+                                                                       t10 * t5_index + (lane - lane_block),
+                                                                       1, count) : vf_vec_of(0));
+              {
+                const vf_vec t21 = total5 + t20;
+                const vf_vec t22 = t21 - total5;
+                const vf_vec t23 = vf_vec_of(0) + (total5 - (t21 - t22) + (t20 - t22));
+                const vf_vec next_total5 = t21;
+                const vf_vec next_carry = carry + t23;
+                total5 = next_total5;
+                carry = next_carry;
+              }
+            }
+            total5_saved[k_age] = total5;
+            carry_saved[k_age] = carry;
+          }
+          {
+            const int64_t t7 = vf_int_sub(vf_int_sub(padded_first, t6_scalar), 0);
+            const vf_vec x = (vf_within(t7, n_index) ? vf_get_vec(self_items,
+                                                                  lane * self_lane + t7 * self_index,
+                                                                  self_lane, count) : vf_vec_nan());
+            const vf_mask present = vf_vec_is_nan(x) == 0;
+            const vf_vec t2 = vf_get_vec(t2_items, padded_first * t2_padded + (lane - lane_block),
+                                         1, count);
+            const vf_vec amax1 = vf_get_vec(amax1_items,
+                                            padded_first * amax1_padded + (lane - lane_block), 1,
+                                            count);
+            const vf_vec tied1 = vf_get_vec(tied1_items,
+                                            padded_first * tied1_padded + (lane - lane_block), 1,
+                                            count);
+            const vf_vec sum1 = total5 + vf_vec_select(vf_vec_is_finite(total5), carry,
+                                                       vf_vec_of(0));
+            const vf_vec grad_x = vf_vec_select(-t2 == amax1, tied1, vf_vec_of(0)) + sum1;
+            vf_put_vec(t1_items, padded_first * t1_padded + (lane - lane_block), 1, count,
+                       vf_vec_select(present, grad_x, vf_vec_of(0)));
+          }
+        }
+        {
+          vf_vec total5 = vf_vec_of(0);
+          vf_vec carry = vf_vec_of(0);
+          for (int64_t padded = padded_first + 1; padded < vf_at_most(padded_first + n_k,
+                                                                      n_padded); padded++) {
+            {
+              const int64_t t10 = vf_int_add(vf_int_sub(padded, t6_scalar), n_k - 1);
+              const vf_vec t20 = (vf_within(t10, n_index) ? vf_get_vec(t5_items,
+                                                                       t10 * t5_index + (lane - lane_block),
+                                                                       1, count) : vf_vec_of(0));
+              {
+                const vf_vec t21 = total5 + t20;
+                const vf_vec t22 = t21 - total5;
+                const vf_vec t23 = vf_vec_of(0) + (total5 - (t21 - t22) + (t20 - t22));
+                const vf_vec next_total5 = t21;
+                const vf_vec next_carry = carry + t23;
+                total5 = next_total5;
+                carry = next_carry;
+              }
+            }
+            const vf_vec other_total5 = total5_saved[n_k - 1 - (padded - padded_first)];
+            const vf_vec other_carry = carry_saved[n_k - 1 - (padded - padded_first)];
+            const vf_vec t24 = total5 + other_total5;
+            const vf_vec t25 = t24 - total5;
+            const vf_vec t26 = other_carry + (total5 - (t24 - t25) + (other_total5 - t25));
+            const vf_vec next_total5 = t24;
+            const vf_vec next_carry = carry + t26;
+            {
+              const int64_t t7 = vf_int_sub(vf_int_sub(padded, t6_scalar), 0);
+              const vf_vec x = (vf_within(t7, n_index) ? vf_get_vec(self_items,
+                                                                    lane * self_lane + t7 * self_index,
+                                                                    self_lane,
+                                                                    count) : vf_vec_nan());
+              const vf_mask present = vf_vec_is_nan(x) == 0;
+              const vf_vec t2 = vf_get_vec(t2_items, padded * t2_padded + (lane - lane_block), 1,
+                                           count);
+              const vf_vec amax1 = vf_get_vec(amax1_items,
+                                              padded * amax1_padded + (lane - lane_block), 1,
+                                              count);
+              const vf_vec tied1 = vf_get_vec(tied1_items,
+                                              padded * tied1_padded + (lane - lane_block), 1,
+                                              count);
+              const vf_vec sum1 = next_total5 + vf_vec_select(vf_vec_is_finite(next_total5),
+                                                              next_carry, vf_vec_of(0));
+              const vf_vec grad_x = vf_vec_select(-t2 == amax1, tied1, vf_vec_of(0)) + sum1;
+              vf_put_vec(t1_items, padded * t1_padded + (lane - lane_block), 1, count,
+                         vf_vec_select(present, grad_x, vf_vec_of(0)));
+            }
+          }
+        }
       }
     }
     for (int64_t index = 0; index < n_index; index++) {
@@ -790,31 +937,30 @@ VF_FORMULA_LOOP void VF_OWN(across)(vf_nest *nest) {
 }
 
 static const vf_nest_buffer VF_OWN(across_buffers)[] = {
-    {64 * sizeof(vf_number), 0x4}, /* t1_items[index-k] */
-    {64 * sizeof(vf_number), 0x4}, /* t2_items[index-k] */
-    {64 * sizeof(vf_number), 0x4}, /* amax1_items[index-k] */
-    {64 * sizeof(vf_number), 0x4}, /* tied1_items[index-k] */
-    {64 * sizeof(vf_number), 0x4}, /* sum1_items[index-k] */
-    {64 * sizeof(vf_number), 0x1}, /* t3_items[index] */
-    {64 * sizeof(vf_number), 0x1}, /* t4_items[index] */
-    {64 * sizeof(vf_number), 0x1}, /* t5_items[index] */
-    {64 * sizeof(vf_number), 0x1}, /* amax2_items[index] */
-    {64 * sizeof(int64_t), 0x1}, /* count_items[index] */
-    {64 * sizeof(vf_number), 0x1}, /* tied2_items[index] */
-    {1 * sizeof(vf_vec), 0x2}, /* total_saved[k] */
-    {1 * sizeof(vf_vec), 0x2}, /* total1_saved[k] */
-    {1 * sizeof(vf_ivec), 0x2}, /* total2_saved[k] */
-    {1 * sizeof(vf_vec), 0x2}, /* peak_saved[k] */
-    {1 * sizeof(vf_vec), 0x2}, /* total3_saved[k] */
-    {1 * sizeof(vf_vec), 0x2}, /* peak1_saved[k] */
-    {1 * sizeof(vf_vec), 0x2}, /* total4_saved[k] */
-    {1 * sizeof(vf_vec), 0x2}, /* total5_saved[k] */
-    {1 * sizeof(vf_vec), 0x2}, /* carry_saved[k] */
+    {64 * sizeof(vf_number), 0x4, 0x0}, /* t1_items[index-k] */
+    {64 * sizeof(vf_number), 0x4, 0x0}, /* t2_items[index-k] */
+    {64 * sizeof(vf_number), 0x4, 0x0}, /* amax1_items[index-k] */
+    {64 * sizeof(vf_number), 0x4, 0x0}, /* tied1_items[index-k] */
+    {64 * sizeof(vf_number), 0x1, 0x0}, /* t3_items[index] */
+    {64 * sizeof(vf_number), 0x1, 0x0}, /* t4_items[index] */
+    {64 * sizeof(vf_number), 0x1, 0x0}, /* t5_items[index] */
+    {64 * sizeof(vf_number), 0x1, 0x0}, /* amax2_items[index] */
+    {64 * sizeof(int64_t), 0x1, 0x0}, /* count_items[index] */
+    {64 * sizeof(vf_number), 0x1, 0x0}, /* tied2_items[index] */
+    {1 * sizeof(vf_vec), 0x2, 0x0}, /* total_saved[k] */
+    {1 * sizeof(vf_vec), 0x2, 0x0}, /* total1_saved[k] */
+    {1 * sizeof(vf_ivec), 0x2, 0x0}, /* total2_saved[k] */
+    {1 * sizeof(vf_vec), 0x2, 0x0}, /* peak_saved[k] */
+    {1 * sizeof(vf_vec), 0x2, 0x0}, /* total3_saved[k] */
+    {1 * sizeof(vf_vec), 0x2, 0x0}, /* peak1_saved[k] */
+    {1 * sizeof(vf_vec), 0x2, 0x0}, /* total4_saved[k] */
+    {1 * sizeof(vf_vec), 0x2, 0x0}, /* total5_saved[k] */
+    {1 * sizeof(vf_vec), 0x2, 0x0}, /* carry_saved[k] */
 };
 
 static const vf_nests VF_OWN(nests) = {
-    .along = {VF_OWN(along), 20, VF_OWN(along_buffers)},
-    .across = {VF_OWN(across), 20, VF_OWN(across_buffers)},
+    .along = {VF_OWN(along), 19, VF_OWN(along_buffers)},
+    .across = {VF_OWN(across), 19, VF_OWN(across_buffers)},
     .split = -1,
     .busiest = 0x1,
     .narrow_operands = 0x0,

@@ -15,6 +15,7 @@
 VF_BEGIN_FORMULA
 
 VF_FORMULA_LOOP void VF_OWN(along)(vf_nest *nest) {
+  const int64_t lanes = nest->lanes;
   const int64_t n_index = nest->lengths[0];
   const int64_t n_k = nest->lengths[1];
   const int64_t n_padded = nest->lengths[2];
@@ -29,117 +30,159 @@ VF_FORMULA_LOOP void VF_OWN(along)(vf_nest *nest) {
   const vf_offset grad_self_out_index = nest->ports[2].strides[0];
   vf_element *grad_self_out_carries = nest->ports[2].carries;
   vf_number *t1_items = nest->buffers[0];
-  vf_number *grad_x_items = nest->buffers[1];
-  vf_number *t2_items = nest->buffers[2];
-  int64_t *count_items = nest->buffers[3];
-  int64_t *total_saved = nest->buffers[4];
+  vf_number *t2_items = nest->buffers[1];
+  vf_ivec *total_saved = nest->buffers[2];
   const int64_t min_count_scalar = nest->args[2].integer;
   const bool t4_scalar = min_count_scalar == 0;
   const int64_t window_scalar = nest->args[1].integer;
   const int64_t t5_scalar = vf_int_select(t4_scalar, window_scalar, min_count_scalar);
-  vf_vec *total1_saved = nest->buffers[5];
-  vf_vec *carry_saved = nest->buffers[6];
+  vf_vec *total1_saved = nest->buffers[3];
+  vf_vec *carry_saved = nest->buffers[4];
   const int64_t t6_scalar = vf_int_sub(n_k, 1);
   const int64_t t16_scalar = vf_int_sub(0, t6_scalar);
   const int64_t t17_scalar = vf_int_sub(t16_scalar, 0);
-  for (int64_t lane = 0; lane < nest->lanes; lane++) {
-    for (int64_t index_first = 0; index_first < n_index; index_first += vf_at_least(n_k, 1)) {
-      int64_t total = 0;
-      for (int64_t k_age = 0; k_age < n_k; k_age++) {
-        const vf_vec literal1 = vf_vec_nan();
-        const int64_t t3 = vf_int_sub(index_first, k_age);
-        const vf_vec x = (vf_within(t3,
-                                    n_index) ? vf_vec_of(vf_at(self_items,
-                                                               lane * self_lane + t3 * self_index)) : literal1);
-        const vf_mask present = vf_vec_is_nan(x) == 0;
-        const int64_t next_total = vf_int_add(total, (int64_t)(vf_first_slot(present) != 0));
-        total = next_total;
-        total_saved[k_age] = total;
-      }
-      vf_put_int(count_items, index_first, total);
-      total = 0;
-      for (int64_t index = index_first + 1; index < vf_at_most(index_first + n_k,
-                                                               n_index); index++) {
-        {
-          const vf_vec literal1 = vf_vec_nan();
-          const int64_t t3 = vf_int_sub(index, 0);
-          const vf_vec x = (vf_within(t3,
-                                      n_index) ? vf_vec_of(vf_at(self_items,
-                                                                 lane * self_lane + t3 * self_index)) : literal1);
-          const vf_mask present = vf_vec_is_nan(x) == 0;
-          const int64_t next_total = vf_int_add(total, (int64_t)(vf_first_slot(present) != 0));
-          total = next_total;
+  for (int64_t lane = 0; lane < lanes; lane++) {
+    for (int64_t index_first = 0; index_first < n_index; index_first += vf_at_least(n_k,
+                                                                                    1) * VF_WIDTH) {
+      {
+        const unsigned count = vf_spaced_slots_before(n_index, index_first, vf_at_least(n_k, 1));
+        vf_ivec total = vf_ivec_of(0);
+        for (int64_t k_age = 0; k_age < n_k; k_age++) {
+          {
+            const int64_t t3_first = vf_int_sub(index_first, k_age);
+            const vf_vec x = vf_get_vec_or(self_items, lane * self_lane + t3_first * self_index,
+                                           vf_at_least(n_k, 1) * self_index, count,
+                                           vf_slots_within(t3_first, vf_at_least(n_k, 1), n_index,
+                                                           count), vf_vec_nan());
+            const vf_mask present = vf_vec_is_nan(x) == 0;
+            const vf_ivec count1 = vf_ivec_from_mask(present);
+            {
+              const vf_ivec next_total = vf_ivec_add(total, count1);
+              total = next_total;
+            }
+          }
+          total_saved[k_age] = total;
         }
-        const int64_t other_total = total_saved[n_k - 1 - (index - index_first)];
-        const int64_t next_total = vf_int_add(total, other_total);
-        vf_put_int(count_items, index, next_total);
-      }
-    }
-    for (int64_t index = 0; index < n_index; index += VF_WIDTH) {
-      const unsigned count = vf_slots_before(n_index, index);
-      const vf_ivec count1 = vf_get_ivec(count_items, VF_INT64, index, 1, count);
-      const vf_vec grad = vf_get_vec(grad_items, lane * grad_lane + index * grad_index, grad_index,
-                                     count);
-      vf_put_vec(t2_items, index, 1, count,
-                 vf_vec_select(count1 >= vf_ivec_of(t5_scalar),
-                               vf_vec_share(grad, vf_vec_from_ivec(count1)), vf_vec_of(0)));
-    }
-    for (int64_t padded_first = 0; padded_first < n_padded; padded_first += vf_at_least(n_k, 1)) {
-      vf_vec total1 = vf_vec_of(0);
-      vf_vec carry = vf_vec_of(0);
-      for (int64_t k_age = 0; k_age < n_k; k_age++) {
-        const int64_t t7 = vf_int_add(vf_int_sub(padded_first, t6_scalar), n_k - 1 - k_age);
-        const vf_vec t8 = (vf_within(t7, n_index) ? vf_vec_of(vf_at(t2_items, t7)) : vf_vec_of(0));
-        const vf_vec t9 = total1 + t8;
-        const vf_vec t10 = t9 - total1;
-        const vf_vec t11 = vf_vec_of(0) + (total1 - (t9 - t10) + (t8 - t10));
-        const vf_vec next_total1 = t9;
-        const vf_vec next_carry = carry + t11;
-        total1 = next_total1;
-        carry = next_carry;
-        total1_saved[k_age] = total1;
-        carry_saved[k_age] = carry;
-      }
-      vf_put_one(grad_x_items, padded_first,
-                 total1 + vf_vec_select(vf_vec_is_finite(total1), carry, vf_vec_of(0)));
-      total1 = vf_vec_of(0);
-      carry = vf_vec_of(0);
-      for (int64_t padded = padded_first + 1; padded < vf_at_most(padded_first + n_k,
-                                                                  n_padded); padded++) {
         {
-          const int64_t t7 = vf_int_add(vf_int_sub(padded, t6_scalar), n_k - 1);
-          const vf_vec t8 = (vf_within(t7,
-                                       n_index) ? vf_vec_of(vf_at(t2_items, t7)) : vf_vec_of(0));
-          const vf_vec t9 = total1 + t8;
-          const vf_vec t10 = t9 - total1;
-          const vf_vec t11 = vf_vec_of(0) + (total1 - (t9 - t10) + (t8 - t10));
-          const vf_vec next_total1 = t9;
-          const vf_vec next_carry = carry + t11;
-          total1 = next_total1;
-          carry = next_carry;
+          const vf_vec grad = vf_get_vec(grad_items, lane * grad_lane + index_first * grad_index,
+                                         vf_at_least(n_k, 1) * grad_index, count);
+          vf_put_vec(t2_items, index_first, vf_at_least(n_k, 1), count,
+                     vf_vec_select(total >= vf_ivec_of(t5_scalar),
+                                   vf_vec_share(grad, vf_vec_from_ivec(total)), vf_vec_of(0)));
         }
-        const vf_vec other_total1 = total1_saved[n_k - 1 - (padded - padded_first)];
-        const vf_vec other_carry = carry_saved[n_k - 1 - (padded - padded_first)];
-        const vf_vec t12 = total1 + other_total1;
-        const vf_vec t13 = t12 - total1;
-        const vf_vec t14 = other_carry + (total1 - (t12 - t13) + (other_total1 - t13));
-        const vf_vec next_total1 = t12;
-        const vf_vec next_carry = carry + t14;
-        vf_put_one(grad_x_items, padded,
-                   next_total1 + vf_vec_select(vf_vec_is_finite(next_total1), next_carry,
-                                               vf_vec_of(0)));
+      }
+      {
+        vf_ivec total = vf_ivec_of(0);
+        for (int64_t index = index_first + 1; index < vf_at_most(index_first + n_k,
+                                                                 n_index); index++) {
+          const unsigned count = vf_spaced_slots_before(n_index, index, vf_at_least(n_k, 1));
+          {
+            const int64_t t3_first = vf_int_sub(index, 0);
+            const vf_vec x = vf_get_vec_or(self_items, lane * self_lane + t3_first * self_index,
+                                           vf_at_least(n_k, 1) * self_index, count,
+                                           vf_slots_within(t3_first, vf_at_least(n_k, 1), n_index,
+                                                           count), vf_vec_nan());
+            const vf_mask present = vf_vec_is_nan(x) == 0;
+            const vf_ivec count1 = vf_ivec_from_mask(present);
+            {
+              const vf_ivec next_total = vf_ivec_add(total, count1);
+              total = next_total;
+            }
+          }
+          const vf_ivec other_total = total_saved[n_k - 1 - (index - index_first)];
+          const vf_ivec next_total = vf_ivec_add(total, other_total);
+          {
+            const vf_vec grad = vf_get_vec(grad_items, lane * grad_lane + index * grad_index,
+                                           vf_at_least(n_k, 1) * grad_index, count);
+            vf_put_vec(t2_items, index, vf_at_least(n_k, 1), count,
+                       vf_vec_select(next_total >= vf_ivec_of(t5_scalar),
+                                     vf_vec_share(grad, vf_vec_from_ivec(next_total)),
+                                     vf_vec_of(0)));
+          }
+        }
       }
     }
-    for (int64_t padded = 0; padded < n_padded; padded += VF_WIDTH) {
-      const unsigned count = vf_slots_before(n_padded, padded);
-      const vf_vec literal1 = vf_vec_nan();
-      const int64_t t15_first = vf_int_sub(vf_int_sub(padded, t6_scalar), 0);
-      const vf_vec x1 = vf_get_vec_or(self_items, lane * self_lane + t15_first * self_index,
-                                      self_index, count,
-                                      vf_slots_within(t15_first, 1, n_index, count), literal1);
-      const vf_mask present1 = vf_vec_is_nan(x1) == 0;
-      const vf_vec grad_x = vf_get_vec(grad_x_items, padded, 1, count);
-      vf_put_vec(t1_items, padded, 1, count, vf_vec_select(present1, grad_x, vf_vec_of(0)));
+    for (int64_t padded_first = 0; padded_first < n_padded; padded_first += vf_at_least(n_k,
+                                                                                        1) * VF_WIDTH) {
+      {
+        const unsigned count = vf_spaced_slots_before(n_padded, padded_first, vf_at_least(n_k, 1));
+        vf_vec total1 = vf_vec_of(0);
+        vf_vec carry = vf_vec_of(0);
+        for (int64_t k_age = 0; k_age < n_k; k_age++) {
+          {
+            const int64_t t7_first = vf_int_add(vf_int_sub(padded_first, t6_scalar),
+                                                n_k - 1 - k_age);
+            const vf_vec t8 = vf_get_vec_or(t2_items, t7_first, vf_at_least(n_k, 1), count,
+                                            vf_slots_within(t7_first, vf_at_least(n_k, 1), n_index,
+                                                            count), vf_vec_of(0));
+            {
+              const vf_vec t9 = total1 + t8;
+              const vf_vec t10 = t9 - total1;
+              const vf_vec t11 = vf_vec_of(0) + (total1 - (t9 - t10) + (t8 - t10));
+              const vf_vec next_total1 = t9;
+              const vf_vec next_carry = carry + t11;
+              total1 = next_total1;
+              carry = next_carry;
+            }
+          }
+          total1_saved[k_age] = total1;
+          carry_saved[k_age] = carry;
+        }
+        {
+          const int64_t t12_first = vf_int_sub(vf_int_sub(padded_first, t6_scalar), 0);
+          const vf_vec x1 = vf_get_vec_or(self_items, lane * self_lane + t12_first * self_index,
+                                          vf_at_least(n_k, 1) * self_index, count,
+                                          vf_slots_within(t12_first, vf_at_least(n_k, 1), n_index,
+                                                          count), vf_vec_nan());
+          const vf_mask present1 = vf_vec_is_nan(x1) == 0;
+          const vf_vec grad_x = total1 + vf_vec_select(vf_vec_is_finite(total1), carry,
+                                                       vf_vec_of(0));
+          vf_put_vec(t1_items, padded_first, vf_at_least(n_k, 1), count,
+                     vf_vec_select(present1, grad_x, vf_vec_of(0)));
+        }
+      }
+      {
+        vf_vec total1 = vf_vec_of(0);
+        vf_vec carry = vf_vec_of(0);
+        for (int64_t padded = padded_first + 1; padded < vf_at_most(padded_first + n_k,
+                                                                    n_padded); padded++) {
+          const unsigned count = vf_spaced_slots_before(n_padded, padded, vf_at_least(n_k, 1));
+          {
+            const int64_t t7_first = vf_int_add(vf_int_sub(padded, t6_scalar), n_k - 1);
+            const vf_vec t8 = vf_get_vec_or(t2_items, t7_first, vf_at_least(n_k, 1), count,
+                                            vf_slots_within(t7_first, vf_at_least(n_k, 1), n_index,
+                                                            count), vf_vec_of(0));
+            {
+              const vf_vec t9 = total1 + t8;
+              const vf_vec t10 = t9 - total1;
+              const vf_vec t11 = vf_vec_of(0) + (total1 - (t9 - t10) + (t8 - t10));
+              const vf_vec next_total1 = t9;
+              const vf_vec next_carry = carry + t11;
+              total1 = next_total1;
+              carry = next_carry;
+            }
+          }
+          const vf_vec other_total1 = total1_saved[n_k - 1 - (padded - padded_first)];
+          const vf_vec other_carry = carry_saved[n_k - 1 - (padded - padded_first)];
+          const vf_vec t13 = total1 + other_total1;
+          const vf_vec t14 = t13 - total1;
+          const vf_vec t15 = other_carry + (total1 - (t13 - t14) + (other_total1 - t14));
+          const vf_vec next_total1 = t13;
+          const vf_vec next_carry = carry + t15;
+          {
+            const int64_t t12_first = vf_int_sub(vf_int_sub(padded, t6_scalar), 0);
+            const vf_vec x1 = vf_get_vec_or(self_items, lane * self_lane + t12_first * self_index,
+                                            vf_at_least(n_k, 1) * self_index, count,
+                                            vf_slots_within(t12_first, vf_at_least(n_k, 1), n_index,
+                                                            count), vf_vec_nan());
+            const vf_mask present1 = vf_vec_is_nan(x1) == 0;
+            const vf_vec grad_x = next_total1 + vf_vec_select(vf_vec_is_finite(next_total1),
+                                                              next_carry, vf_vec_of(0));
+            vf_put_vec(t1_items, padded, vf_at_least(n_k, 1), count,
+                       vf_vec_select(present1, grad_x, vf_vec_of(0)));
+          }
+        }
+      }
     }
     for (int64_t index = 0; index < n_index; index += VF_WIDTH) {
       const unsigned count = vf_slots_before(n_index, index);
@@ -155,16 +198,15 @@ VF_FORMULA_LOOP void VF_OWN(along)(vf_nest *nest) {
 }
 
 static const vf_nest_buffer VF_OWN(along_buffers)[] = {
-    {1 * sizeof(vf_number), 0x4}, /* t1_items[index-k] */
-    {1 * sizeof(vf_number), 0x4}, /* grad_x_items[index-k] */
-    {1 * sizeof(vf_number), 0x1}, /* t2_items[index] */
-    {1 * sizeof(int64_t), 0x1}, /* count_items[index] */
-    {1 * sizeof(int64_t), 0x2}, /* total_saved[k] */
-    {1 * sizeof(vf_vec), 0x2}, /* total1_saved[k] */
-    {1 * sizeof(vf_vec), 0x2}, /* carry_saved[k] */
+    {1 * sizeof(vf_number), 0x4, 0x0}, /* t1_items[index-k] */
+    {1 * sizeof(vf_number), 0x1, 0x0}, /* t2_items[index] */
+    {1 * sizeof(vf_ivec), 0x2, 0x0}, /* total_saved[k] */
+    {1 * sizeof(vf_vec), 0x2, 0x0}, /* total1_saved[k] */
+    {1 * sizeof(vf_vec), 0x2, 0x0}, /* carry_saved[k] */
 };
 
 VF_FORMULA_LOOP void VF_OWN(across)(vf_nest *nest) {
+  const int64_t lanes = nest->lanes;
   const int64_t n_index = nest->lengths[0];
   const int64_t n_k = nest->lengths[1];
   const int64_t n_padded = nest->lengths[2];
@@ -180,138 +222,159 @@ VF_FORMULA_LOOP void VF_OWN(across)(vf_nest *nest) {
   vf_element *grad_self_out_carries = nest->ports[2].carries;
   vf_number *t1_items = nest->buffers[0];
   const vf_offset t1_padded = 64;
-  vf_number *grad_x_items = nest->buffers[1];
-  const vf_offset grad_x_padded = 64;
-  vf_number *t2_items = nest->buffers[2];
+  vf_number *t2_items = nest->buffers[1];
   const vf_offset t2_index = 64;
-  int64_t *count_items = nest->buffers[3];
-  const vf_offset count_index = 64;
-  vf_ivec *total_saved = nest->buffers[4];
+  vf_ivec *total_saved = nest->buffers[2];
   const int64_t min_count_scalar = nest->args[2].integer;
   const bool t4_scalar = min_count_scalar == 0;
   const int64_t window_scalar = nest->args[1].integer;
   const int64_t t5_scalar = vf_int_select(t4_scalar, window_scalar, min_count_scalar);
-  vf_vec *total1_saved = nest->buffers[5];
-  vf_vec *carry_saved = nest->buffers[6];
+  vf_vec *total1_saved = nest->buffers[3];
+  vf_vec *carry_saved = nest->buffers[4];
   const int64_t t6_scalar = vf_int_sub(n_k, 1);
   const int64_t t16_scalar = vf_int_sub(0, t6_scalar);
   const int64_t t17_scalar = vf_int_sub(t16_scalar, 0);
-  for (int64_t lane_block = 0; lane_block < nest->lanes; lane_block += 64) {
-    const int64_t lane_end = vf_at_most(lane_block + 64, nest->lanes);
-    for (int64_t lane = lane_block; lane < lane_end; lane += VF_WIDTH) {
-      const unsigned count = vf_slots_before(lane_end, lane);
-      for (int64_t index_first = 0; index_first < n_index; index_first += vf_at_least(n_k, 1)) {
-        vf_ivec total = vf_ivec_of(0);
-        for (int64_t k_age = 0; k_age < n_k; k_age++) {
-          const vf_vec literal1 = vf_vec_nan();
-          const int64_t t3 = vf_int_sub(index_first, k_age);
-          const vf_vec x = (vf_within(t3, n_index) ? vf_get_vec(self_items,
-                                                                lane * self_lane + t3 * self_index,
-                                                                self_lane, count) : literal1);
-          const vf_mask present = vf_vec_is_nan(x) == 0;
-          const vf_ivec next_total = vf_ivec_add(total, vf_ivec_from_mask(present));
-          total = next_total;
-          total_saved[k_age] = total;
-        }
-        vf_put_ivec(count_items, VF_INT64, index_first * count_index + (lane - lane_block), 1,
-                    count, total);
-        total = vf_ivec_of(0);
-        for (int64_t index = index_first + 1; index < vf_at_most(index_first + n_k,
-                                                                 n_index); index++) {
-          {
-            const vf_vec literal1 = vf_vec_nan();
-            const int64_t t3 = vf_int_sub(index, 0);
-            const vf_vec x = (vf_within(t3, n_index) ? vf_get_vec(self_items,
-                                                                  lane * self_lane + t3 * self_index,
-                                                                  self_lane, count) : literal1);
-            const vf_mask present = vf_vec_is_nan(x) == 0;
-            const vf_ivec next_total = vf_ivec_add(total, vf_ivec_from_mask(present));
-            total = next_total;
-          }
-          const vf_ivec other_total = total_saved[n_k - 1 - (index - index_first)];
-          const vf_ivec next_total = vf_ivec_add(total, other_total);
-          vf_put_ivec(count_items, VF_INT64, index * count_index + (lane - lane_block), 1, count,
-                      next_total);
-        }
-      }
-    }
-    for (int64_t index = 0; index < n_index; index++) {
+  for (int64_t lane_block = 0; lane_block < lanes; lane_block += 64) {
+    const int64_t lane_end = vf_at_most(lane_block + 64, lanes);
+    for (int64_t index_first = 0; index_first < n_index; index_first += vf_at_least(n_k, 1)) {
       for (int64_t lane = lane_block; lane < lane_end; lane += VF_WIDTH) {
         const unsigned count = vf_slots_before(lane_end, lane);
-        const vf_ivec count1 = vf_get_ivec(count_items, VF_INT64,
-                                           index * count_index + (lane - lane_block), 1, count);
-        const vf_vec grad = vf_get_vec(grad_items, lane * grad_lane + index * grad_index, grad_lane,
-                                       count);
-        vf_put_vec(t2_items, index * t2_index + (lane - lane_block), 1, count,
-                   vf_vec_select(count1 >= vf_ivec_of(t5_scalar),
-                                 vf_vec_share(grad, vf_vec_from_ivec(count1)), vf_vec_of(0)));
-      }
-    }
-    for (int64_t lane = lane_block; lane < lane_end; lane += VF_WIDTH) {
-      const unsigned count = vf_slots_before(lane_end, lane);
-      for (int64_t padded_first = 0; padded_first < n_padded; padded_first += vf_at_least(n_k, 1)) {
-        vf_vec total1 = vf_vec_of(0);
-        vf_vec carry = vf_vec_of(0);
-        for (int64_t k_age = 0; k_age < n_k; k_age++) {
-          const int64_t t7 = vf_int_add(vf_int_sub(padded_first, t6_scalar), n_k - 1 - k_age);
-          const vf_vec t8 = (vf_within(t7, n_index) ? vf_get_vec(t2_items,
-                                                                 t7 * t2_index + (lane - lane_block),
-                                                                 1, count) : vf_vec_of(0));
-          const vf_vec t9 = total1 + t8;
-          const vf_vec t10 = t9 - total1;
-          const vf_vec t11 = vf_vec_of(0) + (total1 - (t9 - t10) + (t8 - t10));
-          const vf_vec next_total1 = t9;
-          const vf_vec next_carry = carry + t11;
-          total1 = next_total1;
-          carry = next_carry;
-          total1_saved[k_age] = total1;
-          carry_saved[k_age] = carry;
-        }
-        vf_put_vec(grad_x_items, padded_first * grad_x_padded + (lane - lane_block), 1, count,
-                   total1 + vf_vec_select(vf_vec_is_finite(total1), carry, vf_vec_of(0)));
-        total1 = vf_vec_of(0);
-        carry = vf_vec_of(0);
-        for (int64_t padded = padded_first + 1; padded < vf_at_most(padded_first + n_k,
-                                                                    n_padded); padded++) {
-          {
-            const int64_t t7 = vf_int_add(vf_int_sub(padded, t6_scalar), n_k - 1);
-            const vf_vec t8 = (vf_within(t7, n_index) ? vf_get_vec(t2_items,
-                                                                   t7 * t2_index + (lane - lane_block),
-                                                                   1, count) : vf_vec_of(0));
-            const vf_vec t9 = total1 + t8;
-            const vf_vec t10 = t9 - total1;
-            const vf_vec t11 = vf_vec_of(0) + (total1 - (t9 - t10) + (t8 - t10));
-            const vf_vec next_total1 = t9;
-            const vf_vec next_carry = carry + t11;
-            total1 = next_total1;
-            carry = next_carry;
+        {
+          vf_ivec total = vf_ivec_of(0);
+          for (int64_t k_age = 0; k_age < n_k; k_age++) {
+            {
+              const int64_t t3 = vf_int_sub(index_first, k_age);
+              const vf_vec x = (vf_within(t3, n_index) ? vf_get_vec(self_items,
+                                                                    lane * self_lane + t3 * self_index,
+                                                                    self_lane,
+                                                                    count) : vf_vec_nan());
+              const vf_mask present = vf_vec_is_nan(x) == 0;
+              const vf_ivec count1 = vf_ivec_from_mask(present);
+              {
+                const vf_ivec next_total = vf_ivec_add(total, count1);
+                total = next_total;
+              }
+            }
+            total_saved[k_age] = total;
           }
-          const vf_vec other_total1 = total1_saved[n_k - 1 - (padded - padded_first)];
-          const vf_vec other_carry = carry_saved[n_k - 1 - (padded - padded_first)];
-          const vf_vec t12 = total1 + other_total1;
-          const vf_vec t13 = t12 - total1;
-          const vf_vec t14 = other_carry + (total1 - (t12 - t13) + (other_total1 - t13));
-          const vf_vec next_total1 = t12;
-          const vf_vec next_carry = carry + t14;
-          vf_put_vec(grad_x_items, padded * grad_x_padded + (lane - lane_block), 1, count,
-                     next_total1 + vf_vec_select(vf_vec_is_finite(next_total1), next_carry,
-                                                 vf_vec_of(0)));
+          {
+            const vf_vec grad = vf_get_vec(grad_items, lane * grad_lane + index_first * grad_index,
+                                           grad_lane, count);
+            vf_put_vec(t2_items, index_first * t2_index + (lane - lane_block), 1, count,
+                       vf_vec_select(total >= vf_ivec_of(t5_scalar),
+                                     vf_vec_share(grad, vf_vec_from_ivec(total)), vf_vec_of(0)));
+          }
+        }
+        {
+          vf_ivec total = vf_ivec_of(0);
+          for (int64_t index = index_first + 1; index < vf_at_most(index_first + n_k,
+                                                                   n_index); index++) {
+            {
+              const int64_t t3 = vf_int_sub(index, 0);
+              const vf_vec x = (vf_within(t3, n_index) ? vf_get_vec(self_items,
+                                                                    lane * self_lane + t3 * self_index,
+                                                                    self_lane,
+                                                                    count) : vf_vec_nan());
+              const vf_mask present = vf_vec_is_nan(x) == 0;
+              const vf_ivec count1 = vf_ivec_from_mask(present);
+              {
+                const vf_ivec next_total = vf_ivec_add(total, count1);
+                total = next_total;
+              }
+            }
+            const vf_ivec other_total = total_saved[n_k - 1 - (index - index_first)];
+            const vf_ivec next_total = vf_ivec_add(total, other_total);
+            {
+              const vf_vec grad = vf_get_vec(grad_items, lane * grad_lane + index * grad_index,
+                                             grad_lane, count);
+              vf_put_vec(t2_items, index * t2_index + (lane - lane_block), 1, count,
+                         vf_vec_select(next_total >= vf_ivec_of(t5_scalar),
+                                       vf_vec_share(grad, vf_vec_from_ivec(next_total)),
+                                       vf_vec_of(0)));
+            }
+          }
         }
       }
     }
-    for (int64_t padded = 0; padded < n_padded; padded++) {
+    for (int64_t padded_first = 0; padded_first < n_padded; padded_first += vf_at_least(n_k, 1)) {
       for (int64_t lane = lane_block; lane < lane_end; lane += VF_WIDTH) {
         const unsigned count = vf_slots_before(lane_end, lane);
-        const vf_vec literal1 = vf_vec_nan();
-        const int64_t t15 = vf_int_sub(vf_int_sub(padded, t6_scalar), 0);
-        const vf_vec x1 = (vf_within(t15, n_index) ? vf_get_vec(self_items,
-                                                                lane * self_lane + t15 * self_index,
-                                                                self_lane, count) : literal1);
-        const vf_mask present1 = vf_vec_is_nan(x1) == 0;
-        const vf_vec grad_x = vf_get_vec(grad_x_items, padded * grad_x_padded + (lane - lane_block),
-                                         1, count);
-        vf_put_vec(t1_items, padded * t1_padded + (lane - lane_block), 1, count,
-                   vf_vec_select(present1, grad_x, vf_vec_of(0)));
+        {
+          vf_vec total1 = vf_vec_of(0);
+          vf_vec carry = vf_vec_of(0);
+          for (int64_t k_age = 0; k_age < n_k; k_age++) {
+            {
+              const int64_t t7 = vf_int_add(vf_int_sub(padded_first, t6_scalar), n_k - 1 - k_age);
+              const vf_vec t8 = (vf_within(t7, n_index) ? vf_get_vec(t2_items,
+                                                                     t7 * t2_index + (lane - lane_block),
+                                                                     1, count) : vf_vec_of(0));
+              {
+                const vf_vec t9 = total1 + t8;
+                const vf_vec t10 = t9 - total1;
+                const vf_vec t11 = vf_vec_of(0) + (total1 - (t9 - t10) + (t8 - t10));
+                const vf_vec next_total1 = t9;
+                const vf_vec next_carry = carry + t11;
+                total1 = next_total1;
+                carry = next_carry;
+              }
+            }
+            total1_saved[k_age] = total1;
+            carry_saved[k_age] = carry;
+          }
+          {
+            const int64_t t12 = vf_int_sub(vf_int_sub(padded_first, t6_scalar), 0);
+            const vf_vec x1 = (vf_within(t12, n_index) ? vf_get_vec(self_items,
+                                                                    lane * self_lane + t12 * self_index,
+                                                                    self_lane,
+                                                                    count) : vf_vec_nan());
+            const vf_mask present1 = vf_vec_is_nan(x1) == 0;
+            const vf_vec grad_x = total1 + vf_vec_select(vf_vec_is_finite(total1), carry,
+                                                         vf_vec_of(0));
+            vf_put_vec(t1_items, padded_first * t1_padded + (lane - lane_block), 1, count,
+                       vf_vec_select(present1, grad_x, vf_vec_of(0)));
+          }
+        }
+        {
+          vf_vec total1 = vf_vec_of(0);
+          vf_vec carry = vf_vec_of(0);
+          for (int64_t padded = padded_first + 1; padded < vf_at_most(padded_first + n_k,
+                                                                      n_padded); padded++) {
+            {
+              const int64_t t7 = vf_int_add(vf_int_sub(padded, t6_scalar), n_k - 1);
+              const vf_vec t8 = (vf_within(t7, n_index) ? vf_get_vec(t2_items,
+                                                                     t7 * t2_index + (lane - lane_block),
+                                                                     1, count) : vf_vec_of(0));
+              {
+                const vf_vec t9 = total1 + t8;
+                const vf_vec t10 = t9 - total1;
+                const vf_vec t11 = vf_vec_of(0) + (total1 - (t9 - t10) + (t8 - t10));
+                const vf_vec next_total1 = t9;
+                const vf_vec next_carry = carry + t11;
+                total1 = next_total1;
+                carry = next_carry;
+              }
+            }
+            const vf_vec other_total1 = total1_saved[n_k - 1 - (padded - padded_first)];
+            const vf_vec other_carry = carry_saved[n_k - 1 - (padded - padded_first)];
+            const vf_vec t13 = total1 + other_total1;
+            const vf_vec t14 = t13 - total1;
+            const vf_vec t15 = other_carry + (total1 - (t13 - t14) + (other_total1 - t14));
+            const vf_vec next_total1 = t13;
+            const vf_vec next_carry = carry + t15;
+            {
+              const int64_t t12 = vf_int_sub(vf_int_sub(padded, t6_scalar), 0);
+              const vf_vec x1 = (vf_within(t12, n_index) ? vf_get_vec(self_items,
+                                                                      lane * self_lane + t12 * self_index,
+                                                                      self_lane,
+                                                                      count) : vf_vec_nan());
+              const vf_mask present1 = vf_vec_is_nan(x1) == 0;
+              const vf_vec grad_x = next_total1 + vf_vec_select(vf_vec_is_finite(next_total1),
+                                                                next_carry, vf_vec_of(0));
+              vf_put_vec(t1_items, padded * t1_padded + (lane - lane_block), 1, count,
+                         vf_vec_select(present1, grad_x, vf_vec_of(0)));
+            }
+          }
+        }
       }
     }
     for (int64_t index = 0; index < n_index; index++) {
@@ -330,18 +393,16 @@ VF_FORMULA_LOOP void VF_OWN(across)(vf_nest *nest) {
 }
 
 static const vf_nest_buffer VF_OWN(across_buffers)[] = {
-    {64 * sizeof(vf_number), 0x4}, /* t1_items[index-k] */
-    {64 * sizeof(vf_number), 0x4}, /* grad_x_items[index-k] */
-    {64 * sizeof(vf_number), 0x1}, /* t2_items[index] */
-    {64 * sizeof(int64_t), 0x1}, /* count_items[index] */
-    {1 * sizeof(vf_ivec), 0x2}, /* total_saved[k] */
-    {1 * sizeof(vf_vec), 0x2}, /* total1_saved[k] */
-    {1 * sizeof(vf_vec), 0x2}, /* carry_saved[k] */
+    {64 * sizeof(vf_number), 0x4, 0x0}, /* t1_items[index-k] */
+    {64 * sizeof(vf_number), 0x1, 0x0}, /* t2_items[index] */
+    {1 * sizeof(vf_ivec), 0x2, 0x0}, /* total_saved[k] */
+    {1 * sizeof(vf_vec), 0x2, 0x0}, /* total1_saved[k] */
+    {1 * sizeof(vf_vec), 0x2, 0x0}, /* carry_saved[k] */
 };
 
 static const vf_nests VF_OWN(nests) = {
-    .along = {VF_OWN(along), 7, VF_OWN(along_buffers)},
-    .across = {VF_OWN(across), 7, VF_OWN(across_buffers)},
+    .along = {VF_OWN(along), 5, VF_OWN(along_buffers)},
+    .across = {VF_OWN(across), 5, VF_OWN(across_buffers)},
     .split = -1,
     .busiest = 0x1,
     .narrow_operands = 0x0,

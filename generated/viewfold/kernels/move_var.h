@@ -14,6 +14,7 @@
 VF_BEGIN_FORMULA
 
 VF_FORMULA_LOOP void VF_OWN(along)(vf_nest *nest) {
+  const int64_t lanes = nest->lanes;
   const int64_t n_index = nest->lengths[0];
   const int64_t n_k = nest->lengths[1];
   const vf_element *self_items = nest->ports[0].items;
@@ -22,288 +23,72 @@ VF_FORMULA_LOOP void VF_OWN(along)(vf_nest *nest) {
   vf_element *result_out = nest->ports[1].items;
   const vf_offset result_out_lane = nest->ports[1].lane;
   const vf_offset result_out_index = nest->ports[1].strides[0];
-  int64_t *count_items = nest->buffers[0];
-  vf_number *squares1_items = nest->buffers[1];
-  int64_t *total_saved = nest->buffers[2];
-  vf_vec *origin_saved = nest->buffers[3];
-  vf_vec *offset_saved = nest->buffers[4];
-  vf_vec *drift_saved = nest->buffers[5];
-  vf_vec *squares_saved = nest->buffers[6];
-  vf_vec *carry_saved = nest->buffers[7];
-  int64_t *tally_saved = nest->buffers[8];
-  const bool t3_scalar = 1 == 0;
+  vf_ivec *total_saved = nest->buffers[0];
+  vf_vec *origin_saved = nest->buffers[1];
+  vf_vec *offset_saved = nest->buffers[2];
+  vf_vec *drift_saved = nest->buffers[3];
+  vf_vec *squares_saved = nest->buffers[4];
+  vf_vec *carry_saved = nest->buffers[5];
+  vf_vec *tally_saved = nest->buffers[6];
   const int64_t min_count_scalar = nest->args[1].integer;
-  const bool t20_scalar = min_count_scalar == 0;
+  const bool t11_scalar = min_count_scalar == 0;
   const int64_t window_scalar = nest->args[0].integer;
-  const int64_t t21_scalar = vf_int_select(t20_scalar, window_scalar, min_count_scalar);
+  const int64_t t12_scalar = vf_int_select(t11_scalar, window_scalar, min_count_scalar);
   const double correction_scalar = nest->args[3].real;
   const vf_vec correction = vf_vec_of(correction_scalar);
-  for (int64_t lane = 0; lane < nest->lanes; lane++) {
-    for (int64_t index_first = 0; index_first < n_index; index_first += vf_at_least(n_k, 1)) {
-      int64_t total = 0;
-      for (int64_t k_age = 0; k_age < n_k; k_age++) {
-        const vf_vec literal1 = vf_vec_nan();
-        const int64_t t1 = vf_int_sub(index_first, k_age);
-        const vf_vec x = (vf_within(t1,
-                                    n_index) ? vf_vec_of(vf_at(self_items,
-                                                               lane * self_lane + t1 * self_index)) : literal1);
-        const vf_mask present = vf_vec_is_nan(x) == 0;
-        const int64_t next_total = vf_int_add(total, (int64_t)(vf_first_slot(present) != 0));
-        total = next_total;
-        total_saved[k_age] = total;
-      }
-      vf_put_int(count_items, index_first, total);
-      total = 0;
-      for (int64_t index = index_first + 1; index < vf_at_most(index_first + n_k,
-                                                               n_index); index++) {
-        {
-          const vf_vec literal1 = vf_vec_nan();
-          const int64_t t1 = vf_int_sub(index, 0);
-          const vf_vec x = (vf_within(t1,
-                                      n_index) ? vf_vec_of(vf_at(self_items,
-                                                                 lane * self_lane + t1 * self_index)) : literal1);
-          const vf_mask present = vf_vec_is_nan(x) == 0;
-          const int64_t next_total = vf_int_add(total, (int64_t)(vf_first_slot(present) != 0));
-          total = next_total;
-        }
-        const int64_t other_total = total_saved[n_k - 1 - (index - index_first)];
-        const int64_t next_total = vf_int_add(total, other_total);
-        vf_put_int(count_items, index, next_total);
-      }
-    }
-    for (int64_t index_first = 0; index_first < n_index; index_first += vf_at_least(n_k, 1)) {
-      vf_vec origin = vf_vec_of(0);
-      vf_vec offset = vf_vec_of(0);
-      vf_vec drift = vf_vec_of(0);
-      vf_vec squares = vf_vec_of(0);
-      vf_vec carry = vf_vec_of(0);
-      int64_t tally = 0;
-      for (int64_t k_age = 0; k_age < n_k; k_age++) {
-        const vf_vec literal1 = vf_vec_nan();
-        const int64_t t1 = vf_int_sub(index_first, k_age);
-        const vf_vec x = (vf_within(t1,
-                                    n_index) ? vf_vec_of(vf_at(self_items,
-                                                               lane * self_lane + t1 * self_index)) : literal1);
-        const vf_mask present = vf_vec_is_nan(x) == 0;
-        const vf_vec t2 = (tally == 0 ? x : origin);
-        const vf_vec t4 = (t3_scalar ? vf_vec_of(0) : x - t2 + (vf_vec_of(0) - offset));
-        const int64_t t5 = vf_int_add(tally, 1);
-        const vf_vec t6 = t4 * (vf_vec_of(1) / vf_vec_of((t5 > 1 ? t5 : 1)));
-        const vf_vec t7 = t6 + drift;
-        const vf_vec t8 = offset + t7;
-        const vf_vec t9 = x - x + t4 * (t6 * vf_vec_of(tally)) + (carry + vf_vec_of(0));
-        const vf_vec t10 = squares + t9;
-        const vf_vec t11 = vf_vec_select(present,
-                                         vf_vec_select(vf_vec_is_finite(t10), t9 - (t10 - squares),
-                                                       vf_vec_of(0)), carry);
-        const vf_vec next_origin = vf_vec_select(present, t2, origin);
-        const vf_vec next_offset = vf_vec_select(present, t8, offset);
-        const vf_vec next_drift = vf_vec_select(present, t7 - (t8 - offset), drift);
-        const vf_vec next_squares = vf_vec_select(present, t10, squares);
-        const vf_vec next_carry = t11;
-        const int64_t next_tally = vf_int_select(vf_first_slot(present) != 0, t5, tally);
-        origin = next_origin;
-        offset = next_offset;
-        drift = next_drift;
-        squares = next_squares;
-        carry = next_carry;
-        tally = next_tally;
-        origin_saved[k_age] = origin;
-        offset_saved[k_age] = offset;
-        drift_saved[k_age] = drift;
-        squares_saved[k_age] = squares;
-        carry_saved[k_age] = carry;
-        tally_saved[k_age] = tally;
-      }
-      vf_put_one(squares1_items, index_first, squares);
-      origin = vf_vec_of(0);
-      offset = vf_vec_of(0);
-      drift = vf_vec_of(0);
-      squares = vf_vec_of(0);
-      carry = vf_vec_of(0);
-      tally = 0;
-      for (int64_t index = index_first + 1; index < vf_at_most(index_first + n_k,
-                                                               n_index); index++) {
-        {
-          const vf_vec literal1 = vf_vec_nan();
-          const int64_t t1 = vf_int_sub(index, 0);
-          const vf_vec x = (vf_within(t1,
-                                      n_index) ? vf_vec_of(vf_at(self_items,
-                                                                 lane * self_lane + t1 * self_index)) : literal1);
-          const vf_mask present = vf_vec_is_nan(x) == 0;
-          const vf_vec t2 = (tally == 0 ? x : origin);
-          const vf_vec t4 = (t3_scalar ? vf_vec_of(0) : x - t2 + (vf_vec_of(0) - offset));
-          const int64_t t5 = vf_int_add(tally, 1);
-          const vf_vec t6 = t4 * (vf_vec_of(1) / vf_vec_of((t5 > 1 ? t5 : 1)));
-          const vf_vec t7 = t6 + drift;
-          const vf_vec t8 = offset + t7;
-          const vf_vec t9 = x - x + t4 * (t6 * vf_vec_of(tally)) + (carry + vf_vec_of(0));
-          const vf_vec t10 = squares + t9;
-          const vf_vec t11 = vf_vec_select(present,
-                                           vf_vec_select(vf_vec_is_finite(t10),
-                                                         t9 - (t10 - squares), vf_vec_of(0)),
-                                           carry);
-          const vf_vec next_origin = vf_vec_select(present, t2, origin);
-          const vf_vec next_offset = vf_vec_select(present, t8, offset);
-          const vf_vec next_drift = vf_vec_select(present, t7 - (t8 - offset), drift);
-          const vf_vec next_squares = vf_vec_select(present, t10, squares);
-          const vf_vec next_carry = t11;
-          const int64_t next_tally = vf_int_select(vf_first_slot(present) != 0, t5, tally);
-          origin = next_origin;
-          offset = next_offset;
-          drift = next_drift;
-          squares = next_squares;
-          carry = next_carry;
-          tally = next_tally;
-        }
-        const vf_vec other_origin = origin_saved[n_k - 1 - (index - index_first)];
-        const vf_vec other_offset = offset_saved[n_k - 1 - (index - index_first)];
-        const vf_vec other_squares = squares_saved[n_k - 1 - (index - index_first)];
-        const vf_vec other_carry = carry_saved[n_k - 1 - (index - index_first)];
-        const int64_t other_tally = tally_saved[n_k - 1 - (index - index_first)];
-        const vf_vec t12 = (tally == 0 ? other_origin : origin);
-        const vf_vec t13 = (other_tally == 0 ? vf_vec_of(0) : other_origin - t12 + (other_offset - offset));
-        const int64_t t14 = vf_int_add(tally, other_tally);
-        const vf_vec t15 = t13 * (vf_vec_of(other_tally) / vf_vec_of((t14 > 1 ? t14 : 1)));
-        const vf_vec t18 = other_squares + t13 * (t15 * vf_vec_of(tally)) + (carry + other_carry);
-        const vf_vec t19 = squares + t18;
-        const vf_vec next_squares = t19;
-        vf_put_one(squares1_items, index, next_squares);
-      }
-    }
-    for (int64_t index = 0; index < n_index; index += VF_WIDTH) {
-      const unsigned count = vf_slots_before(n_index, index);
-      const vf_ivec count1 = vf_get_ivec(count_items, VF_INT64, index, 1, count);
-      const vf_vec squares1 = vf_get_vec(squares1_items, index, 1, count);
-      const vf_vec t22 = vf_vec_from_ivec(count1);
-      const vf_vec t23 = squares1 / t22 * (t22 / vf_vec_maximum(t22 - correction, vf_vec_of(0)));
-      vf_put_vec(result_out, lane * result_out_lane + index * result_out_index, result_out_index,
-                 count, vf_vec_select(count1 >= vf_ivec_of(t21_scalar), t23, vf_vec_nan()));
-    }
-  }
-}
-
-static const vf_nest_buffer VF_OWN(along_buffers)[] = {
-    {1 * sizeof(int64_t), 0x1}, /* count_items[index] */
-    {1 * sizeof(vf_number), 0x1}, /* squares1_items[index] */
-    {1 * sizeof(int64_t), 0x2}, /* total_saved[k] */
-    {1 * sizeof(vf_vec), 0x2}, /* origin_saved[k] */
-    {1 * sizeof(vf_vec), 0x2}, /* offset_saved[k] */
-    {1 * sizeof(vf_vec), 0x2}, /* drift_saved[k] */
-    {1 * sizeof(vf_vec), 0x2}, /* squares_saved[k] */
-    {1 * sizeof(vf_vec), 0x2}, /* carry_saved[k] */
-    {1 * sizeof(int64_t), 0x2}, /* tally_saved[k] */
-};
-
-VF_FORMULA_LOOP void VF_OWN(across)(vf_nest *nest) {
-  const int64_t n_index = nest->lengths[0];
-  const int64_t n_k = nest->lengths[1];
-  const vf_element *self_items = nest->ports[0].items;
-  const vf_offset self_lane = nest->ports[0].lane;
-  const vf_offset self_index = nest->ports[0].strides[0];
-  vf_element *result_out = nest->ports[1].items;
-  const vf_offset result_out_lane = nest->ports[1].lane;
-  const vf_offset result_out_index = nest->ports[1].strides[0];
-  int64_t *count_items = nest->buffers[0];
-  const vf_offset count_index = 64;
-  vf_number *squares1_items = nest->buffers[1];
-  const vf_offset squares1_index = 64;
-  vf_ivec *total_saved = nest->buffers[2];
-  vf_vec *origin_saved = nest->buffers[3];
-  vf_vec *offset_saved = nest->buffers[4];
-  vf_vec *drift_saved = nest->buffers[5];
-  vf_vec *squares_saved = nest->buffers[6];
-  vf_vec *carry_saved = nest->buffers[7];
-  vf_ivec *tally_saved = nest->buffers[8];
-  const bool t3_scalar = 1 == 0;
-  const int64_t min_count_scalar = nest->args[1].integer;
-  const bool t22_scalar = min_count_scalar == 0;
-  const int64_t window_scalar = nest->args[0].integer;
-  const int64_t t23_scalar = vf_int_select(t22_scalar, window_scalar, min_count_scalar);
-  const double correction_scalar = nest->args[3].real;
-  const vf_vec correction = vf_vec_of(correction_scalar);
-  for (int64_t lane_block = 0; lane_block < nest->lanes; lane_block += 64) {
-    const int64_t lane_end = vf_at_most(lane_block + 64, nest->lanes);
-    for (int64_t lane = lane_block; lane < lane_end; lane += VF_WIDTH) {
-      const unsigned count = vf_slots_before(lane_end, lane);
-      for (int64_t index_first = 0; index_first < n_index; index_first += vf_at_least(n_k, 1)) {
+  for (int64_t lane = 0; lane < lanes; lane++) {
+    for (int64_t index_first = 0; index_first < n_index; index_first += vf_at_least(n_k,
+                                                                                    1) * VF_WIDTH) {
+      {
+        const unsigned count = vf_spaced_slots_before(n_index, index_first, vf_at_least(n_k, 1));
         vf_ivec total = vf_ivec_of(0);
-        for (int64_t k_age = 0; k_age < n_k; k_age++) {
-          const vf_vec literal1 = vf_vec_nan();
-          const int64_t t1 = vf_int_sub(index_first, k_age);
-          const vf_vec x = (vf_within(t1, n_index) ? vf_get_vec(self_items,
-                                                                lane * self_lane + t1 * self_index,
-                                                                self_lane, count) : literal1);
-          const vf_mask present = vf_vec_is_nan(x) == 0;
-          const vf_ivec next_total = vf_ivec_add(total, vf_ivec_from_mask(present));
-          total = next_total;
-          total_saved[k_age] = total;
-        }
-        vf_put_ivec(count_items, VF_INT64, index_first * count_index + (lane - lane_block), 1,
-                    count, total);
-        total = vf_ivec_of(0);
-        for (int64_t index = index_first + 1; index < vf_at_most(index_first + n_k,
-                                                                 n_index); index++) {
-          {
-            const vf_vec literal1 = vf_vec_nan();
-            const int64_t t1 = vf_int_sub(index, 0);
-            const vf_vec x = (vf_within(t1, n_index) ? vf_get_vec(self_items,
-                                                                  lane * self_lane + t1 * self_index,
-                                                                  self_lane, count) : literal1);
-            const vf_mask present = vf_vec_is_nan(x) == 0;
-            const vf_ivec next_total = vf_ivec_add(total, vf_ivec_from_mask(present));
-            total = next_total;
-          }
-          const vf_ivec other_total = total_saved[n_k - 1 - (index - index_first)];
-          const vf_ivec next_total = vf_ivec_add(total, other_total);
-          vf_put_ivec(count_items, VF_INT64, index * count_index + (lane - lane_block), 1, count,
-                      next_total);
-        }
-      }
-    }
-    for (int64_t lane = lane_block; lane < lane_end; lane += VF_WIDTH) {
-      const unsigned count = vf_slots_before(lane_end, lane);
-      for (int64_t index_first = 0; index_first < n_index; index_first += vf_at_least(n_k, 1)) {
         vf_vec origin = vf_vec_of(0);
         vf_vec offset = vf_vec_of(0);
         vf_vec drift = vf_vec_of(0);
         vf_vec squares = vf_vec_of(0);
         vf_vec carry = vf_vec_of(0);
-        vf_ivec tally = vf_ivec_of(0);
+        vf_vec tally = vf_vec_of(0);
         for (int64_t k_age = 0; k_age < n_k; k_age++) {
-          const vf_vec literal1 = vf_vec_nan();
-          const int64_t t1 = vf_int_sub(index_first, k_age);
-          const vf_vec x = (vf_within(t1, n_index) ? vf_get_vec(self_items,
-                                                                lane * self_lane + t1 * self_index,
-                                                                self_lane, count) : literal1);
-          const vf_mask present = vf_vec_is_nan(x) == 0;
-          const vf_vec t2 = vf_vec_select(tally == vf_ivec_of(0), x, origin);
-          const vf_vec t4 = (t3_scalar ? vf_vec_of(0) : x - t2 + (vf_vec_of(0) - offset));
-          const vf_ivec t5 = vf_ivec_add(tally, vf_ivec_of(1));
-          const vf_vec t6 = t4 * (vf_vec_of(1) / vf_vec_from_ivec(vf_ivec_select(t5 > vf_ivec_of(1),
-                                                                                 t5,
-                                                                                 vf_ivec_of(1))));
-          const vf_vec t7 = t6 + drift;
-          const vf_vec t8 = offset + t7;
-          const vf_vec t9 = x - x + t4 * (t6 * vf_vec_from_ivec(tally));
-          const vf_vec t10 = t9 + (carry + vf_vec_of(0));
-          const vf_vec t11 = squares + t10;
-          const vf_vec t12 = vf_vec_select(present,
-                                           vf_vec_select(vf_vec_is_finite(t11),
-                                                         t10 - (t11 - squares), vf_vec_of(0)),
-                                           carry);
-          const vf_vec next_origin = vf_vec_select(present, t2, origin);
-          const vf_vec next_offset = vf_vec_select(present, t8, offset);
-          const vf_vec next_drift = vf_vec_select(present, t7 - (t8 - offset), drift);
-          const vf_vec next_squares = vf_vec_select(present, t11, squares);
-          const vf_vec next_carry = t12;
-          const vf_ivec next_tally = vf_ivec_select(present, t5, tally);
-          origin = next_origin;
-          offset = next_offset;
-          drift = next_drift;
-          squares = next_squares;
-          carry = next_carry;
-          tally = next_tally;
+          {
+            const int64_t t1_first = vf_int_sub(index_first, k_age);
+            const vf_vec x = vf_get_vec_or(self_items, lane * self_lane + t1_first * self_index,
+                                           vf_at_least(n_k, 1) * self_index, count,
+                                           vf_slots_within(t1_first, vf_at_least(n_k, 1), n_index,
+                                                           count), vf_vec_nan());
+            const vf_mask present = vf_vec_is_nan(x) == 0;
+            const vf_ivec count1 = vf_ivec_from_mask(present);
+            {
+              const vf_ivec next_total = vf_ivec_add(total, count1);
+              total = next_total;
+            }
+            {
+              const vf_vec t2 = vf_vec_select(tally == vf_vec_of(0), x, origin);
+              const vf_vec t3 = x - t2 - offset;
+              const vf_vec t4 = tally + vf_vec_of(1);
+              const vf_vec t5 = t3 * (vf_vec_of(1) / t4);
+              const vf_vec t6 = t5 + drift;
+              const vf_vec t7 = offset + t6;
+              const vf_vec t8 = t3 * (t3 - t5) + carry;
+              const vf_vec t9 = squares + t8;
+              const vf_vec t10 = vf_vec_select(present,
+                                               vf_vec_select(vf_vec_is_finite(t9),
+                                                             t8 - (t9 - squares), vf_vec_of(0)),
+                                               carry);
+              const vf_vec next_origin = vf_vec_select(present, t2, origin);
+              const vf_vec next_offset = vf_vec_select(present, t7, offset);
+              const vf_vec next_drift = vf_vec_select(present, t6 - (t7 - offset), drift);
+              const vf_vec next_squares = vf_vec_select(present, t9, squares);
+              const vf_vec next_carry = t10;
+              const vf_vec next_tally = vf_vec_select(present, t4, tally);
+              origin = next_origin;
+              offset = next_offset;
+              drift = next_drift;
+              squares = next_squares;
+              carry = next_carry;
+              tally = next_tally;
+            }
+          }
+          total_saved[k_age] = total;
           origin_saved[k_age] = origin;
           offset_saved[k_age] = offset;
           drift_saved[k_age] = drift;
@@ -311,105 +96,293 @@ VF_FORMULA_LOOP void VF_OWN(across)(vf_nest *nest) {
           carry_saved[k_age] = carry;
           tally_saved[k_age] = tally;
         }
-        vf_put_vec(squares1_items, index_first * squares1_index + (lane - lane_block), 1, count,
-                   squares);
-        origin = vf_vec_of(0);
-        offset = vf_vec_of(0);
-        drift = vf_vec_of(0);
-        squares = vf_vec_of(0);
-        carry = vf_vec_of(0);
-        tally = vf_ivec_of(0);
+        {
+          const vf_vec t13 = vf_vec_from_ivec(total);
+          const vf_vec t14 = squares / t13 * (t13 / vf_vec_maximum(t13 - correction, vf_vec_of(0)));
+          vf_put_vec(result_out, lane * result_out_lane + index_first * result_out_index,
+                     vf_at_least(n_k, 1) * result_out_index, count,
+                     vf_vec_select(total >= vf_ivec_of(t12_scalar), t14, vf_vec_nan()));
+        }
+      }
+      {
+        vf_ivec total = vf_ivec_of(0);
+        vf_vec origin = vf_vec_of(0);
+        vf_vec offset = vf_vec_of(0);
+        vf_vec drift = vf_vec_of(0);
+        vf_vec squares = vf_vec_of(0);
+        vf_vec carry = vf_vec_of(0);
+        vf_vec tally = vf_vec_of(0);
         for (int64_t index = index_first + 1; index < vf_at_most(index_first + n_k,
                                                                  n_index); index++) {
+          const unsigned count = vf_spaced_slots_before(n_index, index, vf_at_least(n_k, 1));
           {
-            const vf_vec literal1 = vf_vec_nan();
-            const int64_t t1 = vf_int_sub(index, 0);
-            const vf_vec x = (vf_within(t1, n_index) ? vf_get_vec(self_items,
-                                                                  lane * self_lane + t1 * self_index,
-                                                                  self_lane, count) : literal1);
+            const int64_t t1_first = vf_int_sub(index, 0);
+            const vf_vec x = vf_get_vec_or(self_items, lane * self_lane + t1_first * self_index,
+                                           vf_at_least(n_k, 1) * self_index, count,
+                                           vf_slots_within(t1_first, vf_at_least(n_k, 1), n_index,
+                                                           count), vf_vec_nan());
             const vf_mask present = vf_vec_is_nan(x) == 0;
-            const vf_vec t2 = vf_vec_select(tally == vf_ivec_of(0), x, origin);
-            const vf_vec t4 = (t3_scalar ? vf_vec_of(0) : x - t2 + (vf_vec_of(0) - offset));
-            const vf_ivec t5 = vf_ivec_add(tally, vf_ivec_of(1));
-            const vf_vec t6 = t4 * (vf_vec_of(1) / vf_vec_from_ivec(vf_ivec_select(t5 > vf_ivec_of(1),
-                                                                                   t5,
-                                                                                   vf_ivec_of(1))));
-            const vf_vec t7 = t6 + drift;
-            const vf_vec t8 = offset + t7;
-            const vf_vec t9 = x - x + t4 * (t6 * vf_vec_from_ivec(tally));
-            const vf_vec t10 = t9 + (carry + vf_vec_of(0));
-            const vf_vec t11 = squares + t10;
-            const vf_vec t12 = vf_vec_select(present,
-                                             vf_vec_select(vf_vec_is_finite(t11),
-                                                           t10 - (t11 - squares), vf_vec_of(0)),
-                                             carry);
-            const vf_vec next_origin = vf_vec_select(present, t2, origin);
-            const vf_vec next_offset = vf_vec_select(present, t8, offset);
-            const vf_vec next_drift = vf_vec_select(present, t7 - (t8 - offset), drift);
-            const vf_vec next_squares = vf_vec_select(present, t11, squares);
-            const vf_vec next_carry = t12;
-            const vf_ivec next_tally = vf_ivec_select(present, t5, tally);
-            origin = next_origin;
-            offset = next_offset;
-            drift = next_drift;
-            squares = next_squares;
-            carry = next_carry;
-            tally = next_tally;
+            const vf_ivec count1 = vf_ivec_from_mask(present);
+            {
+              const vf_ivec next_total = vf_ivec_add(total, count1);
+              total = next_total;
+            }
+            {
+              const vf_vec t2 = vf_vec_select(tally == vf_vec_of(0), x, origin);
+              const vf_vec t3 = x - t2 - offset;
+              const vf_vec t4 = tally + vf_vec_of(1);
+              const vf_vec t5 = t3 * (vf_vec_of(1) / t4);
+              const vf_vec t6 = t5 + drift;
+              const vf_vec t7 = offset + t6;
+              const vf_vec t8 = t3 * (t3 - t5) + carry;
+              const vf_vec t9 = squares + t8;
+              const vf_vec t10 = vf_vec_select(present,
+                                               vf_vec_select(vf_vec_is_finite(t9),
+                                                             t8 - (t9 - squares), vf_vec_of(0)),
+                                               carry);
+              const vf_vec next_origin = vf_vec_select(present, t2, origin);
+              const vf_vec next_offset = vf_vec_select(present, t7, offset);
+              const vf_vec next_drift = vf_vec_select(present, t6 - (t7 - offset), drift);
+              const vf_vec next_squares = vf_vec_select(present, t9, squares);
+              const vf_vec next_carry = t10;
+              const vf_vec next_tally = vf_vec_select(present, t4, tally);
+              origin = next_origin;
+              offset = next_offset;
+              drift = next_drift;
+              squares = next_squares;
+              carry = next_carry;
+              tally = next_tally;
+            }
           }
+          const vf_ivec other_total = total_saved[n_k - 1 - (index - index_first)];
+          const vf_ivec next_total = vf_ivec_add(total, other_total);
           const vf_vec other_origin = origin_saved[n_k - 1 - (index - index_first)];
           const vf_vec other_offset = offset_saved[n_k - 1 - (index - index_first)];
           const vf_vec other_squares = squares_saved[n_k - 1 - (index - index_first)];
           const vf_vec other_carry = carry_saved[n_k - 1 - (index - index_first)];
-          const vf_ivec other_tally = tally_saved[n_k - 1 - (index - index_first)];
-          const vf_vec t13 = vf_vec_select(tally == vf_ivec_of(0), other_origin, origin);
-          const vf_vec t14 = vf_vec_select(other_tally == vf_ivec_of(0), vf_vec_of(0),
-                                           other_origin - t13 + (other_offset - offset));
-          const vf_ivec t15 = vf_ivec_add(tally, other_tally);
-          const vf_vec t16 = vf_vec_from_ivec(other_tally) / vf_vec_from_ivec(vf_ivec_select(t15 > vf_ivec_of(1),
-                                                                                             t15,
-                                                                                             vf_ivec_of(1)));
-          const vf_vec t17 = t14 * t16;
-          const vf_vec t20 = other_squares + t14 * (t17 * vf_vec_from_ivec(tally)) + (carry + other_carry);
-          const vf_vec t21 = squares + t20;
-          const vf_vec next_squares = t21;
-          vf_put_vec(squares1_items, index * squares1_index + (lane - lane_block), 1, count,
-                     next_squares);
+          const vf_vec other_tally = tally_saved[n_k - 1 - (index - index_first)];
+          const vf_vec t15 = vf_vec_select(tally == vf_vec_of(0), other_origin, origin);
+          const vf_vec t16 = vf_vec_select(other_tally == vf_vec_of(0), vf_vec_of(0),
+                                           other_origin - t15 + (other_offset - offset));
+          const vf_vec t17 = tally + other_tally;
+          const vf_vec t18 = t16 * (other_tally / vf_vec_select(t17 == vf_vec_of(0), vf_vec_of(1),
+                                                                t17));
+          const vf_vec t21 = other_squares + t16 * (t18 * tally) + (carry + other_carry);
+          const vf_vec t22 = squares + t21;
+          const vf_vec next_squares = t22;
+          {
+            const vf_vec t13 = vf_vec_from_ivec(next_total);
+            const vf_vec t14 = next_squares / t13 * (t13 / vf_vec_maximum(t13 - correction,
+                                                                          vf_vec_of(0)));
+            vf_put_vec(result_out, lane * result_out_lane + index * result_out_index,
+                       vf_at_least(n_k, 1) * result_out_index, count,
+                       vf_vec_select(next_total >= vf_ivec_of(t12_scalar), t14, vf_vec_nan()));
+          }
         }
       }
     }
-    for (int64_t index = 0; index < n_index; index++) {
+  }
+}
+
+static const vf_nest_buffer VF_OWN(along_buffers)[] = {
+    {1 * sizeof(vf_ivec), 0x2, 0x0}, /* total_saved[k] */
+    {1 * sizeof(vf_vec), 0x2, 0x0}, /* origin_saved[k] */
+    {1 * sizeof(vf_vec), 0x2, 0x0}, /* offset_saved[k] */
+    {1 * sizeof(vf_vec), 0x2, 0x0}, /* drift_saved[k] */
+    {1 * sizeof(vf_vec), 0x2, 0x0}, /* squares_saved[k] */
+    {1 * sizeof(vf_vec), 0x2, 0x0}, /* carry_saved[k] */
+    {1 * sizeof(vf_vec), 0x2, 0x0}, /* tally_saved[k] */
+};
+
+VF_FORMULA_LOOP void VF_OWN(across)(vf_nest *nest) {
+  const int64_t lanes = nest->lanes;
+  const int64_t n_index = nest->lengths[0];
+  const int64_t n_k = nest->lengths[1];
+  const vf_element *self_items = nest->ports[0].items;
+  const vf_offset self_lane = nest->ports[0].lane;
+  const vf_offset self_index = nest->ports[0].strides[0];
+  vf_element *result_out = nest->ports[1].items;
+  const vf_offset result_out_lane = nest->ports[1].lane;
+  const vf_offset result_out_index = nest->ports[1].strides[0];
+  vf_ivec *total_saved = nest->buffers[0];
+  vf_vec *origin_saved = nest->buffers[1];
+  vf_vec *offset_saved = nest->buffers[2];
+  vf_vec *drift_saved = nest->buffers[3];
+  vf_vec *squares_saved = nest->buffers[4];
+  vf_vec *carry_saved = nest->buffers[5];
+  vf_vec *tally_saved = nest->buffers[6];
+  const int64_t min_count_scalar = nest->args[1].integer;
+  const bool t11_scalar = min_count_scalar == 0;
+  const int64_t window_scalar = nest->args[0].integer;
+  const int64_t t12_scalar = vf_int_select(t11_scalar, window_scalar, min_count_scalar);
+  const double correction_scalar = nest->args[3].real;
+  const vf_vec correction = vf_vec_of(correction_scalar);
+  for (int64_t lane_block = 0; lane_block < lanes; lane_block += 64) {
+    const int64_t lane_end = vf_at_most(lane_block + 64, lanes);
+    for (int64_t index_first = 0; index_first < n_index; index_first += vf_at_least(n_k, 1)) {
       for (int64_t lane = lane_block; lane < lane_end; lane += VF_WIDTH) {
         const unsigned count = vf_slots_before(lane_end, lane);
-        const vf_ivec count1 = vf_get_ivec(count_items, VF_INT64,
-                                           index * count_index + (lane - lane_block), 1, count);
-        const vf_vec squares1 = vf_get_vec(squares1_items,
-                                           index * squares1_index + (lane - lane_block), 1, count);
-        const vf_vec t24 = vf_vec_from_ivec(count1);
-        const vf_vec t25 = squares1 / t24 * (t24 / vf_vec_maximum(t24 - correction, vf_vec_of(0)));
-        vf_put_vec(result_out, lane * result_out_lane + index * result_out_index, result_out_lane,
-                   count, vf_vec_select(count1 >= vf_ivec_of(t23_scalar), t25, vf_vec_nan()));
+        {
+          vf_ivec total = vf_ivec_of(0);
+          vf_vec origin = vf_vec_of(0);
+          vf_vec offset = vf_vec_of(0);
+          vf_vec drift = vf_vec_of(0);
+          vf_vec squares = vf_vec_of(0);
+          vf_vec carry = vf_vec_of(0);
+          vf_vec tally = vf_vec_of(0);
+          for (int64_t k_age = 0; k_age < n_k; k_age++) {
+            {
+              const int64_t t1 = vf_int_sub(index_first, k_age);
+              const vf_vec x = (vf_within(t1, n_index) ? vf_get_vec(self_items,
+                                                                    lane * self_lane + t1 * self_index,
+                                                                    self_lane,
+                                                                    count) : vf_vec_nan());
+              const vf_mask present = vf_vec_is_nan(x) == 0;
+              const vf_ivec count1 = vf_ivec_from_mask(present);
+              {
+                const vf_ivec next_total = vf_ivec_add(total, count1);
+                total = next_total;
+              }
+              {
+                const vf_vec t2 = vf_vec_select(tally == vf_vec_of(0), x, origin);
+                const vf_vec t3 = x - t2 - offset;
+                const vf_vec t4 = tally + vf_vec_of(1);
+                const vf_vec t5 = t3 * (vf_vec_of(1) / t4);
+                const vf_vec t6 = t5 + drift;
+                const vf_vec t7 = offset + t6;
+                const vf_vec t8 = t3 * (t3 - t5) + carry;
+                const vf_vec t9 = squares + t8;
+                const vf_vec t10 = vf_vec_select(present,
+                                                 vf_vec_select(vf_vec_is_finite(t9),
+                                                               t8 - (t9 - squares), vf_vec_of(0)),
+                                                 carry);
+                const vf_vec next_origin = vf_vec_select(present, t2, origin);
+                const vf_vec next_offset = vf_vec_select(present, t7, offset);
+                const vf_vec next_drift = vf_vec_select(present, t6 - (t7 - offset), drift);
+                const vf_vec next_squares = vf_vec_select(present, t9, squares);
+                const vf_vec next_carry = t10;
+                const vf_vec next_tally = vf_vec_select(present, t4, tally);
+                origin = next_origin;
+                offset = next_offset;
+                drift = next_drift;
+                squares = next_squares;
+                carry = next_carry;
+                tally = next_tally;
+              }
+            }
+            total_saved[k_age] = total;
+            origin_saved[k_age] = origin;
+            offset_saved[k_age] = offset;
+            drift_saved[k_age] = drift;
+            squares_saved[k_age] = squares;
+            carry_saved[k_age] = carry;
+            tally_saved[k_age] = tally;
+          }
+          {
+            const vf_vec t13 = vf_vec_from_ivec(total);
+            const vf_vec t14 = squares / t13 * (t13 / vf_vec_maximum(t13 - correction,
+                                                                     vf_vec_of(0)));
+            vf_put_vec(result_out, lane * result_out_lane + index_first * result_out_index,
+                       result_out_lane, count,
+                       vf_vec_select(total >= vf_ivec_of(t12_scalar), t14, vf_vec_nan()));
+          }
+        }
+        {
+          vf_ivec total = vf_ivec_of(0);
+          vf_vec origin = vf_vec_of(0);
+          vf_vec offset = vf_vec_of(0);
+          vf_vec drift = vf_vec_of(0);
+          vf_vec squares = vf_vec_of(0);
+          vf_vec carry = vf_vec_of(0);
+          vf_vec tally = vf_vec_of(0);
+          for (int64_t index = index_first + 1; index < vf_at_most(index_first + n_k,
+                                                                   n_index); index++) {
+            {
+              const int64_t t1 = vf_int_sub(index, 0);
+              const vf_vec x = (vf_within(t1, n_index) ? vf_get_vec(self_items,
+                                                                    lane * self_lane + t1 * self_index,
+                                                                    self_lane,
+                                                                    count) : vf_vec_nan());
+              const vf_mask present = vf_vec_is_nan(x) == 0;
+              const vf_ivec count1 = vf_ivec_from_mask(present);
+              {
+                const vf_ivec next_total = vf_ivec_add(total, count1);
+                total = next_total;
+              }
+              {
+                const vf_vec t2 = vf_vec_select(tally == vf_vec_of(0), x, origin);
+                const vf_vec t3 = x - t2 - offset;
+                const vf_vec t4 = tally + vf_vec_of(1);
+                const vf_vec t5 = t3 * (vf_vec_of(1) / t4);
+                const vf_vec t6 = t5 + drift;
+                const vf_vec t7 = offset + t6;
+                const vf_vec t8 = t3 * (t3 - t5) + carry;
+                const vf_vec t9 = squares + t8;
+                const vf_vec t10 = vf_vec_select(present,
+                                                 vf_vec_select(vf_vec_is_finite(t9),
+                                                               t8 - (t9 - squares), vf_vec_of(0)),
+                                                 carry);
+                const vf_vec next_origin = vf_vec_select(present, t2, origin);
+                const vf_vec next_offset = vf_vec_select(present, t7, offset);
+                const vf_vec next_drift = vf_vec_select(present, t6 - (t7 - offset), drift);
+                const vf_vec next_squares = vf_vec_select(present, t9, squares);
+                const vf_vec next_carry = t10;
+                const vf_vec next_tally = vf_vec_select(present, t4, tally);
+                origin = next_origin;
+                offset = next_offset;
+                drift = next_drift;
+                squares = next_squares;
+                carry = next_carry;
+                tally = next_tally;
+              }
+            }
+            const vf_ivec other_total = total_saved[n_k - 1 - (index - index_first)];
+            const vf_ivec next_total = vf_ivec_add(total, other_total);
+            const vf_vec other_origin = origin_saved[n_k - 1 - (index - index_first)];
+            const vf_vec other_offset = offset_saved[n_k - 1 - (index - index_first)];
+            const vf_vec other_squares = squares_saved[n_k - 1 - (index - index_first)];
+            const vf_vec other_carry = carry_saved[n_k - 1 - (index - index_first)];
+            const vf_vec other_tally = tally_saved[n_k - 1 - (index - index_first)];
+            const vf_vec t15 = vf_vec_select(tally == vf_vec_of(0), other_origin, origin);
+            const vf_vec t16 = vf_vec_select(other_tally == vf_vec_of(0), vf_vec_of(0),
+                                             other_origin - t15 + (other_offset - offset));
+            const vf_vec t17 = tally + other_tally;
+            const vf_vec t18 = t16 * (other_tally / vf_vec_select(t17 == vf_vec_of(0), vf_vec_of(1),
+                                                                  t17));
+            const vf_vec t21 = other_squares + t16 * (t18 * tally) + (carry + other_carry);
+            const vf_vec t22 = squares + t21;
+            const vf_vec next_squares = t22;
+            {
+              const vf_vec t13 = vf_vec_from_ivec(next_total);
+              const vf_vec t14 = next_squares / t13 * (t13 / vf_vec_maximum(t13 - correction,
+                                                                            vf_vec_of(0)));
+              vf_put_vec(result_out, lane * result_out_lane + index * result_out_index,
+                         result_out_lane, count,
+                         vf_vec_select(next_total >= vf_ivec_of(t12_scalar), t14, vf_vec_nan()));
+            }
+          }
+        }
       }
     }
   }
 }
 
 static const vf_nest_buffer VF_OWN(across_buffers)[] = {
-    {64 * sizeof(int64_t), 0x1}, /* count_items[index] */
-    {64 * sizeof(vf_number), 0x1}, /* squares1_items[index] */
-    {1 * sizeof(vf_ivec), 0x2}, /* total_saved[k] */
-    {1 * sizeof(vf_vec), 0x2}, /* origin_saved[k] */
-    {1 * sizeof(vf_vec), 0x2}, /* offset_saved[k] */
-    {1 * sizeof(vf_vec), 0x2}, /* drift_saved[k] */
-    {1 * sizeof(vf_vec), 0x2}, /* squares_saved[k] */
-    {1 * sizeof(vf_vec), 0x2}, /* carry_saved[k] */
-    {1 * sizeof(vf_ivec), 0x2}, /* tally_saved[k] */
+    {1 * sizeof(vf_ivec), 0x2, 0x0}, /* total_saved[k] */
+    {1 * sizeof(vf_vec), 0x2, 0x0}, /* origin_saved[k] */
+    {1 * sizeof(vf_vec), 0x2, 0x0}, /* offset_saved[k] */
+    {1 * sizeof(vf_vec), 0x2, 0x0}, /* drift_saved[k] */
+    {1 * sizeof(vf_vec), 0x2, 0x0}, /* squares_saved[k] */
+    {1 * sizeof(vf_vec), 0x2, 0x0}, /* carry_saved[k] */
+    {1 * sizeof(vf_vec), 0x2, 0x0}, /* tally_saved[k] */
 };
 
 static const vf_nests VF_OWN(nests) = {
-    .along = {VF_OWN(along), 9, VF_OWN(along_buffers)},
-    .across = {VF_OWN(across), 9, VF_OWN(across_buffers)},
+    .along = {VF_OWN(along), 7, VF_OWN(along_buffers)},
+    .across = {VF_OWN(across), 7, VF_OWN(across_buffers)},
     .split = -1,
     .busiest = 0x1,
+    .favours_across = true,
     .narrow_operands = 0x0,
     .integer_results = 0x0,
     .scattered_results = 0x0,

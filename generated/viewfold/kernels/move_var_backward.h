@@ -15,6 +15,7 @@
 VF_BEGIN_FORMULA
 
 VF_FORMULA_LOOP void VF_OWN(along)(vf_nest *nest) {
+  const int64_t lanes = nest->lanes;
   const int64_t n_index = nest->lengths[0];
   const int64_t n_k = nest->lengths[1];
   const int64_t n_padded = nest->lengths[2];
@@ -34,45 +35,42 @@ VF_FORMULA_LOOP void VF_OWN(along)(vf_nest *nest) {
   vf_number *pivot1_items = nest->buffers[3];
   vf_number *moment1_items = nest->buffers[4];
   vf_number *sum1_items = nest->buffers[5];
-  vf_number *sum2_items = nest->buffers[6];
-  vf_number *origin1_items = nest->buffers[7];
-  vf_number *offset1_items = nest->buffers[8];
-  vf_number *t2_items = nest->buffers[9];
-  vf_number *t3_items = nest->buffers[10];
-  int64_t *count_items = nest->buffers[11];
+  vf_number *origin1_items = nest->buffers[6];
+  vf_number *offset1_items = nest->buffers[7];
+  vf_number *t2_items = nest->buffers[8];
+  vf_number *t3_items = nest->buffers[9];
+  int64_t *count_items = nest->buffers[10];
   const int64_t t4_scalar = vf_int_sub(n_k, 1);
-  vf_vec *origin_saved = nest->buffers[12];
-  vf_vec *offset_saved = nest->buffers[13];
-  vf_vec *drift_saved = nest->buffers[14];
-  vf_vec *squares_saved = nest->buffers[15];
-  vf_vec *carry_saved = nest->buffers[16];
-  int64_t *tally_saved = nest->buffers[17];
-  const bool t10_scalar = 1 == 0;
-  int64_t *total_saved = nest->buffers[18];
+  vf_vec *origin_saved = nest->buffers[11];
+  vf_vec *offset_saved = nest->buffers[12];
+  vf_vec *drift_saved = nest->buffers[13];
+  vf_vec *squares_saved = nest->buffers[14];
+  vf_vec *carry_saved = nest->buffers[15];
+  vf_vec *tally_saved = nest->buffers[16];
+  vf_ivec *total_saved = nest->buffers[17];
   const int64_t min_count_scalar = nest->args[2].integer;
   const bool t27_scalar = min_count_scalar == 0;
   const int64_t window_scalar = nest->args[1].integer;
   const int64_t t28_scalar = vf_int_select(t27_scalar, window_scalar, min_count_scalar);
   const double correction_scalar = nest->args[4].real;
   const vf_vec correction = vf_vec_of(correction_scalar);
-  vf_vec *heaviest_saved = nest->buffers[19];
-  vf_vec *pivot_saved = nest->buffers[20];
-  vf_vec *total1_saved = nest->buffers[21];
-  vf_vec *moment_saved = nest->buffers[22];
-  vf_vec *total2_saved = nest->buffers[23];
-  vf_vec *carry1_saved = nest->buffers[24];
-  vf_vec *total3_saved = nest->buffers[25];
-  vf_vec *carry2_saved = nest->buffers[26];
+  vf_vec *heaviest_saved = nest->buffers[18];
+  vf_vec *pivot_saved = nest->buffers[19];
+  vf_vec *total1_saved = nest->buffers[20];
+  vf_vec *moment_saved = nest->buffers[21];
+  vf_vec *total2_saved = nest->buffers[22];
+  vf_vec *carry1_saved = nest->buffers[23];
+  vf_vec *total3_saved = nest->buffers[24];
+  vf_vec *carry2_saved = nest->buffers[25];
   const int64_t t53_scalar = vf_int_sub(0, t4_scalar);
   const int64_t t54_scalar = vf_int_sub(t53_scalar, 0);
-  for (int64_t lane = 0; lane < nest->lanes; lane++) {
+  for (int64_t lane = 0; lane < lanes; lane++) {
     for (int64_t padded = 0; padded < n_padded; padded += VF_WIDTH) {
       const unsigned count = vf_slots_before(n_padded, padded);
-      const vf_vec literal1 = vf_vec_nan();
       const int64_t t5_first = vf_int_sub(vf_int_sub(padded, t4_scalar), 0);
       const vf_vec x = vf_get_vec_or(self_items, lane * self_lane + t5_first * self_index,
                                      self_index, count,
-                                     vf_slots_within(t5_first, 1, n_index, count), literal1);
+                                     vf_slots_within(t5_first, 1, n_index, count), vf_vec_nan());
       vf_put_vec(x_items, padded, 1, count, x);
     }
     for (int64_t padded = 0; padded < n_padded; padded += VF_WIDTH) {
@@ -81,268 +79,297 @@ VF_FORMULA_LOOP void VF_OWN(along)(vf_nest *nest) {
       vf_put_ivec(present_items, VF_INT32, padded, 1, count,
                   vf_ivec_from_mask(vf_vec_is_nan(x) == 0));
     }
-    for (int64_t index_first = 0; index_first < n_index; index_first += vf_at_least(n_k, 1)) {
-      vf_vec origin = vf_vec_of(0);
-      vf_vec offset = vf_vec_of(0);
-      vf_vec drift = vf_vec_of(0);
-      vf_vec squares = vf_vec_of(0);
-      vf_vec carry = vf_vec_of(0);
-      int64_t tally = 0;
-      for (int64_t k_age = 0; k_age < n_k; k_age++) {
-        const int64_t t6 = vf_int_sub(vf_int_add(index_first, t4_scalar), k_age);
-        const bool t7 = (vf_within(t6,
-                                   n_padded) ? (int64_t)(vf_at(present_items,
-                                                               t6)) : (int64_t)(0)) != 0;
-        const vf_vec t8 = (vf_within(t6, n_padded) ? vf_vec_of(vf_at(x_items, t6)) : vf_vec_of(0));
-        const vf_vec t9 = (tally == 0 ? t8 : origin);
-        const vf_vec t11 = (t10_scalar ? vf_vec_of(0) : t8 - t9 + (vf_vec_of(0) - offset));
-        const int64_t t12 = vf_int_add(tally, 1);
-        const vf_vec t13 = t11 * (vf_vec_of(1) / vf_vec_of((t12 > 1 ? t12 : 1)));
-        const vf_vec t14 = t13 + drift;
-        const vf_vec t15 = offset + t14;
-        const vf_vec t16 = t8 - t8 + t11 * (t13 * vf_vec_of(tally)) + (carry + vf_vec_of(0));
-        const vf_vec t17 = squares + t16;
-        const vf_vec next_origin = (t7 ? t9 : origin);
-        const vf_vec next_offset = (t7 ? t15 : offset);
-        const vf_vec next_drift = (t7 ? t14 - (t15 - offset) : drift);
-        const vf_vec next_squares = (t7 ? t17 : squares);
-        const vf_vec next_carry = (t7 ? vf_vec_select(vf_vec_is_finite(t17), t16 - (t17 - squares),
-                                                      vf_vec_of(0)) : carry);
-        const int64_t next_tally = (t7 ? t12 : tally);
-        origin = next_origin;
-        offset = next_offset;
-        drift = next_drift;
-        squares = next_squares;
-        carry = next_carry;
-        tally = next_tally;
-        origin_saved[k_age] = origin;
-        offset_saved[k_age] = offset;
-        drift_saved[k_age] = drift;
-        squares_saved[k_age] = squares;
-        carry_saved[k_age] = carry;
-        tally_saved[k_age] = tally;
-      }
-      vf_put_one(origin1_items, index_first, origin);
-      vf_put_one(offset1_items, index_first, offset);
-      origin = vf_vec_of(0);
-      offset = vf_vec_of(0);
-      drift = vf_vec_of(0);
-      squares = vf_vec_of(0);
-      carry = vf_vec_of(0);
-      tally = 0;
-      for (int64_t index = index_first + 1; index < vf_at_most(index_first + n_k,
-                                                               n_index); index++) {
-        {
-          const int64_t t6 = vf_int_sub(vf_int_add(index, t4_scalar), 0);
-          const bool t7 = (vf_within(t6,
-                                     n_padded) ? (int64_t)(vf_at(present_items,
-                                                                 t6)) : (int64_t)(0)) != 0;
-          const vf_vec t8 = (vf_within(t6,
-                                       n_padded) ? vf_vec_of(vf_at(x_items, t6)) : vf_vec_of(0));
-          const vf_vec t9 = (tally == 0 ? t8 : origin);
-          const vf_vec t11 = (t10_scalar ? vf_vec_of(0) : t8 - t9 + (vf_vec_of(0) - offset));
-          const int64_t t12 = vf_int_add(tally, 1);
-          const vf_vec t13 = t11 * (vf_vec_of(1) / vf_vec_of((t12 > 1 ? t12 : 1)));
-          const vf_vec t14 = t13 + drift;
-          const vf_vec t15 = offset + t14;
-          const vf_vec t16 = t8 - t8 + t11 * (t13 * vf_vec_of(tally)) + (carry + vf_vec_of(0));
-          const vf_vec t17 = squares + t16;
-          const vf_vec next_origin = (t7 ? t9 : origin);
-          const vf_vec next_offset = (t7 ? t15 : offset);
-          const vf_vec next_drift = (t7 ? t14 - (t15 - offset) : drift);
-          const vf_vec next_squares = (t7 ? t17 : squares);
-          const vf_vec next_carry = (t7 ? vf_vec_select(vf_vec_is_finite(t17),
-                                                        t16 - (t17 - squares),
-                                                        vf_vec_of(0)) : carry);
-          const int64_t next_tally = (t7 ? t12 : tally);
-          origin = next_origin;
-          offset = next_offset;
-          drift = next_drift;
-          squares = next_squares;
-          carry = next_carry;
-          tally = next_tally;
+    for (int64_t index_first = 0; index_first < n_index; index_first += vf_at_least(n_k,
+                                                                                    1) * VF_WIDTH) {
+      {
+        const unsigned count = vf_spaced_slots_before(n_index, index_first, vf_at_least(n_k, 1));
+        vf_vec origin = vf_vec_of(0);
+        vf_vec offset = vf_vec_of(0);
+        vf_vec drift = vf_vec_of(0);
+        vf_vec squares = vf_vec_of(0);
+        vf_vec carry = vf_vec_of(0);
+        vf_vec tally = vf_vec_of(0);
+        vf_ivec total = vf_ivec_of(0);
+        for (int64_t k_age = 0; k_age < n_k; k_age++) {
+          {
+            const int64_t t6_first = vf_int_sub(vf_int_add(index_first, t4_scalar), k_age);
+            const vf_vec t7 = vf_get_vec_or(x_items, t6_first, vf_at_least(n_k, 1), count,
+                                            vf_slots_within(t6_first, vf_at_least(n_k, 1), n_padded,
+                                                            count), vf_vec_of(0));
+            const vf_mask t8 = vf_get_ivec_or(present_items, VF_INT32, t6_first,
+                                              vf_at_least(n_k, 1), count,
+                                              vf_slots_within(t6_first, vf_at_least(n_k, 1),
+                                                              n_padded, count),
+                                              vf_ivec_from_mask(vf_mask_of(0))) != 0;
+            const int64_t t9_first = vf_int_sub(index_first, k_age);
+            const vf_vec x1 = vf_get_vec_or(self_items, lane * self_lane + t9_first * self_index,
+                                            vf_at_least(n_k, 1) * self_index, count,
+                                            vf_slots_within(t9_first, vf_at_least(n_k, 1), n_index,
+                                                            count), vf_vec_nan());
+            const vf_mask present = vf_vec_is_nan(x1) == 0;
+            const vf_ivec count1 = vf_ivec_from_mask(present);
+            {
+              const vf_vec t10 = vf_vec_select(tally == vf_vec_of(0), t7, origin);
+              const vf_vec t11 = t7 - t10 - offset;
+              const vf_vec t12 = tally + vf_vec_of(1);
+              const vf_vec t13 = t11 * (vf_vec_of(1) / t12);
+              const vf_vec t14 = t13 + drift;
+              const vf_vec t15 = offset + t14;
+              const vf_vec t16 = t11 * (t11 - t13) + carry;
+              const vf_vec t17 = squares + t16;
+              const vf_vec t18 = vf_vec_select(t8,
+                                               vf_vec_select(vf_vec_is_finite(t17),
+                                                             t16 - (t17 - squares), vf_vec_of(0)),
+                                               carry);
+              const vf_vec next_origin = vf_vec_select(t8, t10, origin);
+              const vf_vec next_offset = vf_vec_select(t8, t15, offset);
+              const vf_vec next_drift = vf_vec_select(t8, t14 - (t15 - offset), drift);
+              const vf_vec next_squares = vf_vec_select(t8, t17, squares);
+              const vf_vec next_carry = t18;
+              const vf_vec next_tally = vf_vec_select(t8, t12, tally);
+              origin = next_origin;
+              offset = next_offset;
+              drift = next_drift;
+              squares = next_squares;
+              carry = next_carry;
+              tally = next_tally;
+            }
+            {
+              const vf_ivec next_total = vf_ivec_add(total, count1);
+              total = next_total;
+            }
+          }
+          origin_saved[k_age] = origin;
+          offset_saved[k_age] = offset;
+          drift_saved[k_age] = drift;
+          squares_saved[k_age] = squares;
+          carry_saved[k_age] = carry;
+          tally_saved[k_age] = tally;
+          total_saved[k_age] = total;
         }
-        const vf_vec other_origin = origin_saved[n_k - 1 - (index - index_first)];
-        const vf_vec other_offset = offset_saved[n_k - 1 - (index - index_first)];
-        const int64_t other_tally = tally_saved[n_k - 1 - (index - index_first)];
-        const vf_vec t18 = (tally == 0 ? other_origin : origin);
-        const vf_vec t19 = (other_tally == 0 ? vf_vec_of(0) : other_origin - t18 + (other_offset - offset));
-        const int64_t t20 = vf_int_add(tally, other_tally);
-        const vf_vec t21 = t19 * (vf_vec_of(other_tally) / vf_vec_of((t20 > 1 ? t20 : 1)));
-        const vf_vec t22 = t21 + drift;
-        const vf_vec t23 = offset + t22;
-        const vf_vec next_origin = t18;
-        const vf_vec next_offset = t23;
-        vf_put_one(origin1_items, index, next_origin);
-        vf_put_one(offset1_items, index, next_offset);
+        vf_put_vec(origin1_items, index_first, vf_at_least(n_k, 1), count, origin);
+        vf_put_vec(offset1_items, index_first, vf_at_least(n_k, 1), count, offset);
+        vf_put_ivec(count_items, VF_INT64, index_first, vf_at_least(n_k, 1), count, total);
       }
-    }
-    for (int64_t index_first = 0; index_first < n_index; index_first += vf_at_least(n_k, 1)) {
-      int64_t total = 0;
-      for (int64_t k_age = 0; k_age < n_k; k_age++) {
-        const vf_vec literal1 = vf_vec_nan();
-        const int64_t t26 = vf_int_sub(index_first, k_age);
-        const vf_vec x1 = (vf_within(t26,
-                                     n_index) ? vf_vec_of(vf_at(self_items,
-                                                                lane * self_lane + t26 * self_index)) : literal1);
-        const vf_mask present = vf_vec_is_nan(x1) == 0;
-        const int64_t next_total = vf_int_add(total, (int64_t)(vf_first_slot(present) != 0));
-        total = next_total;
-        total_saved[k_age] = total;
-      }
-      vf_put_int(count_items, index_first, total);
-      total = 0;
-      for (int64_t index = index_first + 1; index < vf_at_most(index_first + n_k,
-                                                               n_index); index++) {
-        {
-          const vf_vec literal1 = vf_vec_nan();
-          const int64_t t26 = vf_int_sub(index, 0);
-          const vf_vec x1 = (vf_within(t26,
-                                       n_index) ? vf_vec_of(vf_at(self_items,
-                                                                  lane * self_lane + t26 * self_index)) : literal1);
-          const vf_mask present = vf_vec_is_nan(x1) == 0;
-          const int64_t next_total = vf_int_add(total, (int64_t)(vf_first_slot(present) != 0));
-          total = next_total;
+      {
+        vf_vec origin = vf_vec_of(0);
+        vf_vec offset = vf_vec_of(0);
+        vf_vec drift = vf_vec_of(0);
+        vf_vec squares = vf_vec_of(0);
+        vf_vec carry = vf_vec_of(0);
+        vf_vec tally = vf_vec_of(0);
+        vf_ivec total = vf_ivec_of(0);
+        for (int64_t index = index_first + 1; index < vf_at_most(index_first + n_k,
+                                                                 n_index); index++) {
+          const unsigned count = vf_spaced_slots_before(n_index, index, vf_at_least(n_k, 1));
+          {
+            const int64_t t6_first = vf_int_sub(vf_int_add(index, t4_scalar), 0);
+            const vf_vec t7 = vf_get_vec_or(x_items, t6_first, vf_at_least(n_k, 1), count,
+                                            vf_slots_within(t6_first, vf_at_least(n_k, 1), n_padded,
+                                                            count), vf_vec_of(0));
+            const vf_mask t8 = vf_get_ivec_or(present_items, VF_INT32, t6_first,
+                                              vf_at_least(n_k, 1), count,
+                                              vf_slots_within(t6_first, vf_at_least(n_k, 1),
+                                                              n_padded, count),
+                                              vf_ivec_from_mask(vf_mask_of(0))) != 0;
+            const int64_t t9_first = vf_int_sub(index, 0);
+            const vf_vec x1 = vf_get_vec_or(self_items, lane * self_lane + t9_first * self_index,
+                                            vf_at_least(n_k, 1) * self_index, count,
+                                            vf_slots_within(t9_first, vf_at_least(n_k, 1), n_index,
+                                                            count), vf_vec_nan());
+            const vf_mask present = vf_vec_is_nan(x1) == 0;
+            const vf_ivec count1 = vf_ivec_from_mask(present);
+            {
+              const vf_vec t10 = vf_vec_select(tally == vf_vec_of(0), t7, origin);
+              const vf_vec t11 = t7 - t10 - offset;
+              const vf_vec t12 = tally + vf_vec_of(1);
+              const vf_vec t13 = t11 * (vf_vec_of(1) / t12);
+              const vf_vec t14 = t13 + drift;
+              const vf_vec t15 = offset + t14;
+              const vf_vec t16 = t11 * (t11 - t13) + carry;
+              const vf_vec t17 = squares + t16;
+              const vf_vec t18 = vf_vec_select(t8,
+                                               vf_vec_select(vf_vec_is_finite(t17),
+                                                             t16 - (t17 - squares), vf_vec_of(0)),
+                                               carry);
+              const vf_vec next_origin = vf_vec_select(t8, t10, origin);
+              const vf_vec next_offset = vf_vec_select(t8, t15, offset);
+              const vf_vec next_drift = vf_vec_select(t8, t14 - (t15 - offset), drift);
+              const vf_vec next_squares = vf_vec_select(t8, t17, squares);
+              const vf_vec next_carry = t18;
+              const vf_vec next_tally = vf_vec_select(t8, t12, tally);
+              origin = next_origin;
+              offset = next_offset;
+              drift = next_drift;
+              squares = next_squares;
+              carry = next_carry;
+              tally = next_tally;
+            }
+            {
+              const vf_ivec next_total = vf_ivec_add(total, count1);
+              total = next_total;
+            }
+          }
+          const vf_vec other_origin = origin_saved[n_k - 1 - (index - index_first)];
+          const vf_vec other_offset = offset_saved[n_k - 1 - (index - index_first)];
+          const vf_vec other_tally = tally_saved[n_k - 1 - (index - index_first)];
+          const vf_vec t19 = vf_vec_select(tally == vf_vec_of(0), other_origin, origin);
+          const vf_vec t20 = vf_vec_select(other_tally == vf_vec_of(0), vf_vec_of(0),
+                                           other_origin - t19 + (other_offset - offset));
+          const vf_vec t21 = tally + other_tally;
+          const vf_vec t22 = t20 * (other_tally / vf_vec_select(t21 == vf_vec_of(0), vf_vec_of(1),
+                                                                t21));
+          const vf_vec t23 = t22 + drift;
+          const vf_vec t24 = offset + t23;
+          const vf_vec next_origin = t19;
+          const vf_vec next_offset = t24;
+          const vf_ivec other_total = total_saved[n_k - 1 - (index - index_first)];
+          const vf_ivec next_total = vf_ivec_add(total, other_total);
+          vf_put_vec(origin1_items, index, vf_at_least(n_k, 1), count, next_origin);
+          vf_put_vec(offset1_items, index, vf_at_least(n_k, 1), count, next_offset);
+          vf_put_ivec(count_items, VF_INT64, index, vf_at_least(n_k, 1), count, next_total);
         }
-        const int64_t other_total = total_saved[n_k - 1 - (index - index_first)];
-        const int64_t next_total = vf_int_add(total, other_total);
-        vf_put_int(count_items, index, next_total);
       }
     }
     for (int64_t index = 0; index < n_index; index += VF_WIDTH) {
       const unsigned count = vf_slots_before(n_index, index);
-      const vf_ivec count1 = vf_get_ivec(count_items, VF_INT64, index, 1, count);
+      const vf_ivec count2 = vf_get_ivec(count_items, VF_INT64, index, 1, count);
       const vf_vec grad = vf_get_vec(grad_items, lane * grad_lane + index * grad_index, grad_index,
                                      count);
-      const vf_vec t29 = vf_vec_from_ivec(count1);
+      const vf_vec t29 = vf_vec_from_ivec(count2);
       const vf_vec t30 = vf_vec_share(vf_vec_weigh(grad,
                                                    t29 / vf_vec_maximum(t29 - correction,
                                                                         vf_vec_of(0))), t29);
       vf_put_vec(t2_items, index, 1, count,
-                 vf_vec_select(count1 >= vf_ivec_of(t28_scalar), t30, vf_vec_of(0)));
+                 vf_vec_select(count2 >= vf_ivec_of(t28_scalar), t30, vf_vec_of(0)));
     }
-    for (int64_t padded_first = 0; padded_first < n_padded; padded_first += vf_at_least(n_k, 1)) {
-      vf_vec heaviest = vf_vec_of(0);
-      vf_vec pivot = vf_vec_of(0);
-      vf_vec total1 = vf_vec_of(0);
-      vf_vec moment = vf_vec_of(0);
-      for (int64_t k_age = 0; k_age < n_k; k_age++) {
-        const int64_t t31 = vf_int_add(vf_int_sub(padded_first, t4_scalar), n_k - 1 - k_age);
-        const vf_vec t32 = (vf_within(t31,
-                                      n_index) ? vf_vec_of(vf_at(t2_items, t31)) : vf_vec_of(0));
-        const vf_vec abs1 = vf_vec_abs(t32);
-        const vf_vec t33 = (vf_within(t31,
-                                      n_index) ? vf_vec_of(vf_at(origin1_items,
-                                                                 t31)) : vf_vec_of(0));
-        const vf_vec t34 = vf_vec_select(abs1 > heaviest, t33, pivot);
-        const vf_vec t35 = moment + vf_vec_select(heaviest == vf_vec_of(0), vf_vec_of(0),
-                                                  total1 * (pivot - t34));
-        const vf_vec t36 = vf_vec_of(0) + vf_vec_select(abs1 == vf_vec_of(0), vf_vec_of(0),
-                                                        t32 * (t33 - t34));
-        const vf_vec next_heaviest = vf_vec_maximum(abs1, heaviest);
-        const vf_vec next_pivot = t34;
-        const vf_vec next_total1 = total1 + t32;
-        const vf_vec next_moment = t35 + t36;
-        heaviest = next_heaviest;
-        pivot = next_pivot;
-        total1 = next_total1;
-        moment = next_moment;
-        heaviest_saved[k_age] = heaviest;
-        pivot_saved[k_age] = pivot;
-        total1_saved[k_age] = total1;
-        moment_saved[k_age] = moment;
-      }
-      vf_put_one(pivot1_items, padded_first, pivot);
-      vf_put_one(moment1_items, padded_first, moment);
-      heaviest = vf_vec_of(0);
-      pivot = vf_vec_of(0);
-      total1 = vf_vec_of(0);
-      moment = vf_vec_of(0);
-      for (int64_t padded = padded_first + 1; padded < vf_at_most(padded_first + n_k,
-                                                                  n_padded); padded++) {
-        {
-          const int64_t t31 = vf_int_add(vf_int_sub(padded, t4_scalar), n_k - 1);
-          const vf_vec t32 = (vf_within(t31,
-                                        n_index) ? vf_vec_of(vf_at(t2_items, t31)) : vf_vec_of(0));
-          const vf_vec abs1 = vf_vec_abs(t32);
-          const vf_vec t33 = (vf_within(t31,
-                                        n_index) ? vf_vec_of(vf_at(origin1_items,
-                                                                   t31)) : vf_vec_of(0));
-          const vf_vec t34 = vf_vec_select(abs1 > heaviest, t33, pivot);
-          const vf_vec t35 = moment + vf_vec_select(heaviest == vf_vec_of(0), vf_vec_of(0),
-                                                    total1 * (pivot - t34));
-          const vf_vec t36 = vf_vec_of(0) + vf_vec_select(abs1 == vf_vec_of(0), vf_vec_of(0),
-                                                          t32 * (t33 - t34));
-          const vf_vec next_heaviest = vf_vec_maximum(abs1, heaviest);
-          const vf_vec next_pivot = t34;
-          const vf_vec next_total1 = total1 + t32;
-          const vf_vec next_moment = t35 + t36;
-          heaviest = next_heaviest;
-          pivot = next_pivot;
-          total1 = next_total1;
-          moment = next_moment;
+    for (int64_t padded_first = 0; padded_first < n_padded; padded_first += vf_at_least(n_k,
+                                                                                        1) * VF_WIDTH) {
+      {
+        const unsigned count = vf_spaced_slots_before(n_padded, padded_first, vf_at_least(n_k, 1));
+        vf_vec heaviest = vf_vec_of(0);
+        vf_vec pivot = vf_vec_of(0);
+        vf_vec total1 = vf_vec_of(0);
+        vf_vec moment = vf_vec_of(0);
+        vf_vec total2 = vf_vec_of(0);
+        vf_vec carry1 = vf_vec_of(0);
+        for (int64_t k_age = 0; k_age < n_k; k_age++) {
+          {
+            const int64_t t31_first = vf_int_add(vf_int_sub(padded_first, t4_scalar),
+                                                 n_k - 1 - k_age);
+            const vf_vec t32 = vf_get_vec_or(origin1_items, t31_first, vf_at_least(n_k, 1), count,
+                                             vf_slots_within(t31_first, vf_at_least(n_k, 1),
+                                                             n_index, count), vf_vec_of(0));
+            const vf_vec t33 = vf_get_vec_or(t2_items, t31_first, vf_at_least(n_k, 1), count,
+                                             vf_slots_within(t31_first, vf_at_least(n_k, 1),
+                                                             n_index, count), vf_vec_of(0));
+            {
+              const vf_vec abs1 = vf_vec_abs(t33);
+              const vf_vec t34 = vf_vec_select(abs1 > heaviest, t32, pivot);
+              const vf_vec t35 = moment + vf_vec_select(heaviest == vf_vec_of(0), vf_vec_of(0),
+                                                        total1 * (pivot - t34));
+              const vf_vec t36 = vf_vec_of(0) + vf_vec_select(abs1 == vf_vec_of(0), vf_vec_of(0),
+                                                              t33 * (t32 - t34));
+              const vf_vec next_heaviest = vf_vec_maximum(abs1, heaviest);
+              const vf_vec next_pivot = t34;
+              const vf_vec next_total1 = total1 + t33;
+              const vf_vec next_moment = t35 + t36;
+              heaviest = next_heaviest;
+              pivot = next_pivot;
+              total1 = next_total1;
+              moment = next_moment;
+            }
+            {
+              const vf_vec t37 = total2 + t33;
+              const vf_vec t38 = t37 - total2;
+              const vf_vec t39 = vf_vec_of(0) + (total2 - (t37 - t38) + (t33 - t38));
+              const vf_vec next_total2 = t37;
+              const vf_vec next_carry1 = carry1 + t39;
+              total2 = next_total2;
+              carry1 = next_carry1;
+            }
+          }
+          heaviest_saved[k_age] = heaviest;
+          pivot_saved[k_age] = pivot;
+          total1_saved[k_age] = total1;
+          moment_saved[k_age] = moment;
+          total2_saved[k_age] = total2;
+          carry1_saved[k_age] = carry1;
         }
-        const vf_vec other_heaviest = heaviest_saved[n_k - 1 - (padded - padded_first)];
-        const vf_vec other_pivot = pivot_saved[n_k - 1 - (padded - padded_first)];
-        const vf_vec other_total1 = total1_saved[n_k - 1 - (padded - padded_first)];
-        const vf_vec other_moment = moment_saved[n_k - 1 - (padded - padded_first)];
-        const vf_vec t37 = vf_vec_select(other_heaviest > heaviest, other_pivot, pivot);
-        const vf_vec t38 = moment + vf_vec_select(heaviest == vf_vec_of(0), vf_vec_of(0),
-                                                  total1 * (pivot - t37));
-        const vf_vec t39 = other_moment + vf_vec_select(other_heaviest == vf_vec_of(0),
-                                                        vf_vec_of(0),
-                                                        other_total1 * (other_pivot - t37));
-        const vf_vec next_pivot = t37;
-        const vf_vec next_moment = t38 + t39;
-        vf_put_one(pivot1_items, padded, next_pivot);
-        vf_put_one(moment1_items, padded, next_moment);
+        vf_put_vec(pivot1_items, padded_first, vf_at_least(n_k, 1), count, pivot);
+        vf_put_vec(moment1_items, padded_first, vf_at_least(n_k, 1), count, moment);
+        vf_put_vec(sum1_items, padded_first, vf_at_least(n_k, 1), count,
+                   total2 + vf_vec_select(vf_vec_is_finite(total2), carry1, vf_vec_of(0)));
       }
-    }
-    for (int64_t padded_first = 0; padded_first < n_padded; padded_first += vf_at_least(n_k, 1)) {
-      vf_vec total2 = vf_vec_of(0);
-      vf_vec carry1 = vf_vec_of(0);
-      for (int64_t k_age = 0; k_age < n_k; k_age++) {
-        const int64_t t31 = vf_int_add(vf_int_sub(padded_first, t4_scalar), n_k - 1 - k_age);
-        const vf_vec t32 = (vf_within(t31,
-                                      n_index) ? vf_vec_of(vf_at(t2_items, t31)) : vf_vec_of(0));
-        const vf_vec t40 = total2 + t32;
-        const vf_vec t41 = t40 - total2;
-        const vf_vec t42 = vf_vec_of(0) + (total2 - (t40 - t41) + (t32 - t41));
-        const vf_vec next_total2 = t40;
-        const vf_vec next_carry1 = carry1 + t42;
-        total2 = next_total2;
-        carry1 = next_carry1;
-        total2_saved[k_age] = total2;
-        carry1_saved[k_age] = carry1;
-      }
-      vf_put_one(sum1_items, padded_first,
-                 total2 + vf_vec_select(vf_vec_is_finite(total2), carry1, vf_vec_of(0)));
-      total2 = vf_vec_of(0);
-      carry1 = vf_vec_of(0);
-      for (int64_t padded = padded_first + 1; padded < vf_at_most(padded_first + n_k,
-                                                                  n_padded); padded++) {
-        {
-          const int64_t t31 = vf_int_add(vf_int_sub(padded, t4_scalar), n_k - 1);
-          const vf_vec t32 = (vf_within(t31,
-                                        n_index) ? vf_vec_of(vf_at(t2_items, t31)) : vf_vec_of(0));
-          const vf_vec t40 = total2 + t32;
-          const vf_vec t41 = t40 - total2;
-          const vf_vec t42 = vf_vec_of(0) + (total2 - (t40 - t41) + (t32 - t41));
-          const vf_vec next_total2 = t40;
-          const vf_vec next_carry1 = carry1 + t42;
-          total2 = next_total2;
-          carry1 = next_carry1;
+      {
+        vf_vec heaviest = vf_vec_of(0);
+        vf_vec pivot = vf_vec_of(0);
+        vf_vec total1 = vf_vec_of(0);
+        vf_vec moment = vf_vec_of(0);
+        vf_vec total2 = vf_vec_of(0);
+        vf_vec carry1 = vf_vec_of(0);
+        for (int64_t padded = padded_first + 1; padded < vf_at_most(padded_first + n_k,
+                                                                    n_padded); padded++) {
+          const unsigned count = vf_spaced_slots_before(n_padded, padded, vf_at_least(n_k, 1));
+          {
+            const int64_t t31_first = vf_int_add(vf_int_sub(padded, t4_scalar), n_k - 1);
+            const vf_vec t32 = vf_get_vec_or(origin1_items, t31_first, vf_at_least(n_k, 1), count,
+                                             vf_slots_within(t31_first, vf_at_least(n_k, 1),
+                                                             n_index, count), vf_vec_of(0));
+            const vf_vec t33 = vf_get_vec_or(t2_items, t31_first, vf_at_least(n_k, 1), count,
+                                             vf_slots_within(t31_first, vf_at_least(n_k, 1),
+                                                             n_index, count), vf_vec_of(0));
+            {
+              const vf_vec abs1 = vf_vec_abs(t33);
+              const vf_vec t34 = vf_vec_select(abs1 > heaviest, t32, pivot);
+              const vf_vec t35 = moment + vf_vec_select(heaviest == vf_vec_of(0), vf_vec_of(0),
+                                                        total1 * (pivot - t34));
+              const vf_vec t36 = vf_vec_of(0) + vf_vec_select(abs1 == vf_vec_of(0), vf_vec_of(0),
+                                                              t33 * (t32 - t34));
+              const vf_vec next_heaviest = vf_vec_maximum(abs1, heaviest);
+              const vf_vec next_pivot = t34;
+              const vf_vec next_total1 = total1 + t33;
+              const vf_vec next_moment = t35 + t36;
+              heaviest = next_heaviest;
+              pivot = next_pivot;
+              total1 = next_total1;
+              moment = next_moment;
+            }
+            {
+              const vf_vec t37 = total2 + t33;
+              const vf_vec t38 = t37 - total2;
+              const vf_vec t39 = vf_vec_of(0) + (total2 - (t37 - t38) + (t33 - t38));
+              const vf_vec next_total2 = t37;
+              const vf_vec next_carry1 = carry1 + t39;
+              total2 = next_total2;
+              carry1 = next_carry1;
+            }
+          }
+          const vf_vec other_heaviest = heaviest_saved[n_k - 1 - (padded - padded_first)];
+          const vf_vec other_pivot = pivot_saved[n_k - 1 - (padded - padded_first)];
+          const vf_vec other_total1 = total1_saved[n_k - 1 - (padded - padded_first)];
+          const vf_vec other_moment = moment_saved[n_k - 1 - (padded - padded_first)];
+          const vf_vec t40 = vf_vec_select(other_heaviest > heaviest, other_pivot, pivot);
+          const vf_vec t41 = moment + vf_vec_select(heaviest == vf_vec_of(0), vf_vec_of(0),
+                                                    total1 * (pivot - t40));
+          const vf_vec t42 = other_moment + vf_vec_select(other_heaviest == vf_vec_of(0),
+                                                          vf_vec_of(0),
+                                                          other_total1 * (other_pivot - t40));
+          const vf_vec next_pivot = t40;
+          const vf_vec next_moment = t41 + t42;
+          const vf_vec other_total2 = total2_saved[n_k - 1 - (padded - padded_first)];
+          const vf_vec other_carry1 = carry1_saved[n_k - 1 - (padded - padded_first)];
+          const vf_vec t43 = total2 + other_total2;
+          const vf_vec t44 = t43 - total2;
+          const vf_vec t45 = other_carry1 + (total2 - (t43 - t44) + (other_total2 - t44));
+          const vf_vec next_total2 = t43;
+          const vf_vec next_carry1 = carry1 + t45;
+          vf_put_vec(pivot1_items, padded, vf_at_least(n_k, 1), count, next_pivot);
+          vf_put_vec(moment1_items, padded, vf_at_least(n_k, 1), count, next_moment);
+          vf_put_vec(sum1_items, padded, vf_at_least(n_k, 1), count,
+                     next_total2 + vf_vec_select(vf_vec_is_finite(next_total2), next_carry1,
+                                                 vf_vec_of(0)));
         }
-        const vf_vec other_total2 = total2_saved[n_k - 1 - (padded - padded_first)];
-        const vf_vec other_carry1 = carry1_saved[n_k - 1 - (padded - padded_first)];
-        const vf_vec t43 = total2 + other_total2;
-        const vf_vec t44 = t43 - total2;
-        const vf_vec t45 = other_carry1 + (total2 - (t43 - t44) + (other_total2 - t44));
-        const vf_vec next_total2 = t43;
-        const vf_vec next_carry1 = carry1 + t45;
-        vf_put_one(sum1_items, padded,
-                   next_total2 + vf_vec_select(vf_vec_is_finite(next_total2), next_carry1,
-                                               vf_vec_of(0)));
       }
     }
     for (int64_t index = 0; index < n_index; index += VF_WIDTH) {
@@ -351,63 +378,92 @@ VF_FORMULA_LOOP void VF_OWN(along)(vf_nest *nest) {
       const vf_vec offset1 = vf_get_vec(offset1_items, index, 1, count);
       vf_put_vec(t3_items, index, 1, count, vf_vec_weigh(t2, offset1));
     }
-    for (int64_t padded_first = 0; padded_first < n_padded; padded_first += vf_at_least(n_k, 1)) {
-      vf_vec total3 = vf_vec_of(0);
-      vf_vec carry2 = vf_vec_of(0);
-      for (int64_t k_age = 0; k_age < n_k; k_age++) {
-        const int64_t t31 = vf_int_add(vf_int_sub(padded_first, t4_scalar), n_k - 1 - k_age);
-        const vf_vec t46 = (vf_within(t31,
-                                      n_index) ? vf_vec_of(vf_at(t3_items, t31)) : vf_vec_of(0));
-        const vf_vec t47 = total3 + t46;
-        const vf_vec t48 = t47 - total3;
-        const vf_vec t49 = vf_vec_of(0) + (total3 - (t47 - t48) + (t46 - t48));
-        const vf_vec next_total3 = t47;
-        const vf_vec next_carry2 = carry2 + t49;
-        total3 = next_total3;
-        carry2 = next_carry2;
-        total3_saved[k_age] = total3;
-        carry2_saved[k_age] = carry2;
-      }
-      vf_put_one(sum2_items, padded_first,
-                 total3 + vf_vec_select(vf_vec_is_finite(total3), carry2, vf_vec_of(0)));
-      total3 = vf_vec_of(0);
-      carry2 = vf_vec_of(0);
-      for (int64_t padded = padded_first + 1; padded < vf_at_most(padded_first + n_k,
-                                                                  n_padded); padded++) {
-        {
-          const int64_t t31 = vf_int_add(vf_int_sub(padded, t4_scalar), n_k - 1);
-          const vf_vec t46 = (vf_within(t31,
-                                        n_index) ? vf_vec_of(vf_at(t3_items, t31)) : vf_vec_of(0));
-          const vf_vec t47 = total3 + t46;
-          const vf_vec t48 = t47 - total3;
-          const vf_vec t49 = vf_vec_of(0) + (total3 - (t47 - t48) + (t46 - t48));
-          const vf_vec next_total3 = t47;
-          const vf_vec next_carry2 = carry2 + t49;
-          total3 = next_total3;
-          carry2 = next_carry2;
+    for (int64_t padded_first = 0; padded_first < n_padded; padded_first += vf_at_least(n_k,
+                                                                                        1) * VF_WIDTH) {
+      {
+        const unsigned count = vf_spaced_slots_before(n_padded, padded_first, vf_at_least(n_k, 1));
+        vf_vec total3 = vf_vec_of(0);
+        vf_vec carry2 = vf_vec_of(0);
+        for (int64_t k_age = 0; k_age < n_k; k_age++) {
+          {
+            const int64_t t31_first = vf_int_add(vf_int_sub(padded_first, t4_scalar),
+                                                 n_k - 1 - k_age);
+            const vf_vec t46 = vf_get_vec_or(t3_items, t31_first, vf_at_least(n_k, 1), count,
+                                             vf_slots_within(t31_first, vf_at_least(n_k, 1),
+                                                             n_index, count), vf_vec_of(0));
+            {
+              const vf_vec t47 = total3 + t46;
+              const vf_vec t48 = t47 - total3;
+              const vf_vec t49 = vf_vec_of(0) + (total3 - (t47 - t48) + (t46 - t48));
+              const vf_vec next_total3 = t47;
+              const vf_vec next_carry2 = carry2 + t49;
+              total3 = next_total3;
+              carry2 = next_carry2;
+            }
+          }
+          total3_saved[k_age] = total3;
+          carry2_saved[k_age] = carry2;
         }
-        const vf_vec other_total3 = total3_saved[n_k - 1 - (padded - padded_first)];
-        const vf_vec other_carry2 = carry2_saved[n_k - 1 - (padded - padded_first)];
-        const vf_vec t50 = total3 + other_total3;
-        const vf_vec t51 = t50 - total3;
-        const vf_vec t52 = other_carry2 + (total3 - (t50 - t51) + (other_total3 - t51));
-        const vf_vec next_total3 = t50;
-        const vf_vec next_carry2 = carry2 + t52;
-        vf_put_one(sum2_items, padded,
-                   next_total3 + vf_vec_select(vf_vec_is_finite(next_total3), next_carry2,
-                                               vf_vec_of(0)));
+        {
+          const vf_mask present1 = vf_get_ivec(present_items, VF_INT32, padded_first,
+                                               vf_at_least(n_k, 1), count) != 0;
+          const vf_vec x = vf_get_vec(x_items, padded_first, vf_at_least(n_k, 1), count);
+          const vf_vec pivot1 = vf_get_vec(pivot1_items, padded_first, vf_at_least(n_k, 1), count);
+          const vf_vec sum1 = vf_get_vec(sum1_items, padded_first, vf_at_least(n_k, 1), count);
+          const vf_vec moment1 = vf_get_vec(moment1_items, padded_first, vf_at_least(n_k, 1),
+                                            count);
+          const vf_vec sum2 = total3 + vf_vec_select(vf_vec_is_finite(total3), carry2,
+                                                     vf_vec_of(0));
+          const vf_vec grad_x = vf_vec_of(2) * vf_vec_weigh_add(x - pivot1, sum1,
+                                                                -(moment1 + sum2));
+          vf_put_vec(t1_items, padded_first, vf_at_least(n_k, 1), count,
+                     vf_vec_select(present1, grad_x, vf_vec_of(0)));
+        }
       }
-    }
-    for (int64_t padded = 0; padded < n_padded; padded += VF_WIDTH) {
-      const unsigned count = vf_slots_before(n_padded, padded);
-      const vf_mask present1 = vf_get_ivec(present_items, VF_INT32, padded, 1, count) != 0;
-      const vf_vec x = vf_get_vec(x_items, padded, 1, count);
-      const vf_vec pivot1 = vf_get_vec(pivot1_items, padded, 1, count);
-      const vf_vec sum1 = vf_get_vec(sum1_items, padded, 1, count);
-      const vf_vec moment1 = vf_get_vec(moment1_items, padded, 1, count);
-      const vf_vec sum2 = vf_get_vec(sum2_items, padded, 1, count);
-      const vf_vec grad_x = vf_vec_of(2) * vf_vec_weigh_add(x - pivot1, sum1, -(moment1 + sum2));
-      vf_put_vec(t1_items, padded, 1, count, vf_vec_select(present1, grad_x, vf_vec_of(0)));
+      {
+        vf_vec total3 = vf_vec_of(0);
+        vf_vec carry2 = vf_vec_of(0);
+        for (int64_t padded = padded_first + 1; padded < vf_at_most(padded_first + n_k,
+                                                                    n_padded); padded++) {
+          const unsigned count = vf_spaced_slots_before(n_padded, padded, vf_at_least(n_k, 1));
+          {
+            const int64_t t31_first = vf_int_add(vf_int_sub(padded, t4_scalar), n_k - 1);
+            const vf_vec t46 = vf_get_vec_or(t3_items, t31_first, vf_at_least(n_k, 1), count,
+                                             vf_slots_within(t31_first, vf_at_least(n_k, 1),
+                                                             n_index, count), vf_vec_of(0));
+            {
+              const vf_vec t47 = total3 + t46;
+              const vf_vec t48 = t47 - total3;
+              const vf_vec t49 = vf_vec_of(0) + (total3 - (t47 - t48) + (t46 - t48));
+              const vf_vec next_total3 = t47;
+              const vf_vec next_carry2 = carry2 + t49;
+              total3 = next_total3;
+              carry2 = next_carry2;
+            }
+          }
+          const vf_vec other_total3 = total3_saved[n_k - 1 - (padded - padded_first)];
+          const vf_vec other_carry2 = carry2_saved[n_k - 1 - (padded - padded_first)];
+          const vf_vec t50 = total3 + other_total3;
+          const vf_vec t51 = t50 - total3;
+          const vf_vec t52 = other_carry2 + (total3 - (t50 - t51) + (other_total3 - t51));
+          const vf_vec next_total3 = t50;
+          const vf_vec next_carry2 = carry2 + t52;
+          {
+            const vf_mask present1 = vf_get_ivec(present_items, VF_INT32, padded,
+                                                 vf_at_least(n_k, 1), count) != 0;
+            const vf_vec x = vf_get_vec(x_items, padded, vf_at_least(n_k, 1), count);
+            const vf_vec pivot1 = vf_get_vec(pivot1_items, padded, vf_at_least(n_k, 1), count);
+            const vf_vec sum1 = vf_get_vec(sum1_items, padded, vf_at_least(n_k, 1), count);
+            const vf_vec moment1 = vf_get_vec(moment1_items, padded, vf_at_least(n_k, 1), count);
+            const vf_vec sum2 = next_total3 + vf_vec_select(vf_vec_is_finite(next_total3),
+                                                            next_carry2, vf_vec_of(0));
+            const vf_vec grad_x = vf_vec_of(2) * vf_vec_weigh_add(x - pivot1, sum1,
+                                                                  -(moment1 + sum2));
+            vf_put_vec(t1_items, padded, vf_at_least(n_k, 1), count,
+                       vf_vec_select(present1, grad_x, vf_vec_of(0)));
+          }
+        }
+      }
     }
     for (int64_t index = 0; index < n_index; index += VF_WIDTH) {
       const unsigned count = vf_slots_before(n_index, index);
@@ -423,36 +479,36 @@ VF_FORMULA_LOOP void VF_OWN(along)(vf_nest *nest) {
 }
 
 static const vf_nest_buffer VF_OWN(along_buffers)[] = {
-    {1 * sizeof(vf_number), 0x4}, /* t1_items[index-k] */
-    {1 * sizeof(int32_t), 0x4}, /* present_items[index-k] */
-    {1 * sizeof(vf_number), 0x4}, /* x_items[index-k] */
-    {1 * sizeof(vf_number), 0x4}, /* pivot1_items[index-k] */
-    {1 * sizeof(vf_number), 0x4}, /* moment1_items[index-k] */
-    {1 * sizeof(vf_number), 0x4}, /* sum1_items[index-k] */
-    {1 * sizeof(vf_number), 0x4}, /* sum2_items[index-k] */
-    {1 * sizeof(vf_number), 0x1}, /* origin1_items[index] */
-    {1 * sizeof(vf_number), 0x1}, /* offset1_items[index] */
-    {1 * sizeof(vf_number), 0x1}, /* t2_items[index] */
-    {1 * sizeof(vf_number), 0x1}, /* t3_items[index] */
-    {1 * sizeof(int64_t), 0x1}, /* count_items[index] */
-    {1 * sizeof(vf_vec), 0x2}, /* origin_saved[k] */
-    {1 * sizeof(vf_vec), 0x2}, /* offset_saved[k] */
-    {1 * sizeof(vf_vec), 0x2}, /* drift_saved[k] */
-    {1 * sizeof(vf_vec), 0x2}, /* squares_saved[k] */
-    {1 * sizeof(vf_vec), 0x2}, /* carry_saved[k] */
-    {1 * sizeof(int64_t), 0x2}, /* tally_saved[k] */
-    {1 * sizeof(int64_t), 0x2}, /* total_saved[k] */
-    {1 * sizeof(vf_vec), 0x2}, /* heaviest_saved[k] */
-    {1 * sizeof(vf_vec), 0x2}, /* pivot_saved[k] */
-    {1 * sizeof(vf_vec), 0x2}, /* total1_saved[k] */
-    {1 * sizeof(vf_vec), 0x2}, /* moment_saved[k] */
-    {1 * sizeof(vf_vec), 0x2}, /* total2_saved[k] */
-    {1 * sizeof(vf_vec), 0x2}, /* carry1_saved[k] */
-    {1 * sizeof(vf_vec), 0x2}, /* total3_saved[k] */
-    {1 * sizeof(vf_vec), 0x2}, /* carry2_saved[k] */
+    {1 * sizeof(vf_number), 0x4, 0x0}, /* t1_items[index-k] */
+    {1 * sizeof(int32_t), 0x4, 0x0}, /* present_items[index-k] */
+    {1 * sizeof(vf_number), 0x4, 0x0}, /* x_items[index-k] */
+    {1 * sizeof(vf_number), 0x4, 0x0}, /* pivot1_items[index-k] */
+    {1 * sizeof(vf_number), 0x4, 0x0}, /* moment1_items[index-k] */
+    {1 * sizeof(vf_number), 0x4, 0x0}, /* sum1_items[index-k] */
+    {1 * sizeof(vf_number), 0x1, 0x0}, /* origin1_items[index] */
+    {1 * sizeof(vf_number), 0x1, 0x0}, /* offset1_items[index] */
+    {1 * sizeof(vf_number), 0x1, 0x0}, /* t2_items[index] */
+    {1 * sizeof(vf_number), 0x1, 0x0}, /* t3_items[index] */
+    {1 * sizeof(int64_t), 0x1, 0x0}, /* count_items[index] */
+    {1 * sizeof(vf_vec), 0x2, 0x0}, /* origin_saved[k] */
+    {1 * sizeof(vf_vec), 0x2, 0x0}, /* offset_saved[k] */
+    {1 * sizeof(vf_vec), 0x2, 0x0}, /* drift_saved[k] */
+    {1 * sizeof(vf_vec), 0x2, 0x0}, /* squares_saved[k] */
+    {1 * sizeof(vf_vec), 0x2, 0x0}, /* carry_saved[k] */
+    {1 * sizeof(vf_vec), 0x2, 0x0}, /* tally_saved[k] */
+    {1 * sizeof(vf_ivec), 0x2, 0x0}, /* total_saved[k] */
+    {1 * sizeof(vf_vec), 0x2, 0x0}, /* heaviest_saved[k] */
+    {1 * sizeof(vf_vec), 0x2, 0x0}, /* pivot_saved[k] */
+    {1 * sizeof(vf_vec), 0x2, 0x0}, /* total1_saved[k] */
+    {1 * sizeof(vf_vec), 0x2, 0x0}, /* moment_saved[k] */
+    {1 * sizeof(vf_vec), 0x2, 0x0}, /* total2_saved[k] */
+    {1 * sizeof(vf_vec), 0x2, 0x0}, /* carry1_saved[k] */
+    {1 * sizeof(vf_vec), 0x2, 0x0}, /* total3_saved[k] */
+    {1 * sizeof(vf_vec), 0x2, 0x0}, /* carry2_saved[k] */
 };
 
 VF_FORMULA_LOOP void VF_OWN(across)(vf_nest *nest) {
+  const int64_t lanes = nest->lanes;
   const int64_t n_index = nest->lengths[0];
   const int64_t n_k = nest->lengths[1];
   const int64_t n_padded = nest->lengths[2];
@@ -478,53 +534,49 @@ VF_FORMULA_LOOP void VF_OWN(across)(vf_nest *nest) {
   const vf_offset moment1_padded = 64;
   vf_number *sum1_items = nest->buffers[5];
   const vf_offset sum1_padded = 64;
-  vf_number *sum2_items = nest->buffers[6];
-  const vf_offset sum2_padded = 64;
-  vf_number *origin1_items = nest->buffers[7];
+  vf_number *origin1_items = nest->buffers[6];
   const vf_offset origin1_index = 64;
-  vf_number *offset1_items = nest->buffers[8];
+  vf_number *offset1_items = nest->buffers[7];
   const vf_offset offset1_index = 64;
-  vf_number *t2_items = nest->buffers[9];
+  vf_number *t2_items = nest->buffers[8];
   const vf_offset t2_index = 64;
-  vf_number *t3_items = nest->buffers[10];
+  vf_number *t3_items = nest->buffers[9];
   const vf_offset t3_index = 64;
-  int64_t *count_items = nest->buffers[11];
+  int64_t *count_items = nest->buffers[10];
   const vf_offset count_index = 64;
   const int64_t t4_scalar = vf_int_sub(n_k, 1);
-  vf_vec *origin_saved = nest->buffers[12];
-  vf_vec *offset_saved = nest->buffers[13];
-  vf_vec *drift_saved = nest->buffers[14];
-  vf_vec *squares_saved = nest->buffers[15];
-  vf_vec *carry_saved = nest->buffers[16];
-  vf_ivec *tally_saved = nest->buffers[17];
-  const bool t10_scalar = 1 == 0;
-  vf_ivec *total_saved = nest->buffers[18];
+  vf_vec *origin_saved = nest->buffers[11];
+  vf_vec *offset_saved = nest->buffers[12];
+  vf_vec *drift_saved = nest->buffers[13];
+  vf_vec *squares_saved = nest->buffers[14];
+  vf_vec *carry_saved = nest->buffers[15];
+  vf_vec *tally_saved = nest->buffers[16];
+  vf_ivec *total_saved = nest->buffers[17];
   const int64_t min_count_scalar = nest->args[2].integer;
-  const bool t30_scalar = min_count_scalar == 0;
+  const bool t27_scalar = min_count_scalar == 0;
   const int64_t window_scalar = nest->args[1].integer;
-  const int64_t t31_scalar = vf_int_select(t30_scalar, window_scalar, min_count_scalar);
+  const int64_t t28_scalar = vf_int_select(t27_scalar, window_scalar, min_count_scalar);
   const double correction_scalar = nest->args[4].real;
   const vf_vec correction = vf_vec_of(correction_scalar);
-  vf_vec *heaviest_saved = nest->buffers[19];
-  vf_vec *pivot_saved = nest->buffers[20];
-  vf_vec *total1_saved = nest->buffers[21];
-  vf_vec *moment_saved = nest->buffers[22];
-  vf_vec *total2_saved = nest->buffers[23];
-  vf_vec *carry1_saved = nest->buffers[24];
-  vf_vec *total3_saved = nest->buffers[25];
-  vf_vec *carry2_saved = nest->buffers[26];
-  const int64_t t56_scalar = vf_int_sub(0, t4_scalar);
-  const int64_t t57_scalar = vf_int_sub(t56_scalar, 0);
-  for (int64_t lane_block = 0; lane_block < nest->lanes; lane_block += 64) {
-    const int64_t lane_end = vf_at_most(lane_block + 64, nest->lanes);
+  vf_vec *heaviest_saved = nest->buffers[18];
+  vf_vec *pivot_saved = nest->buffers[19];
+  vf_vec *total1_saved = nest->buffers[20];
+  vf_vec *moment_saved = nest->buffers[21];
+  vf_vec *total2_saved = nest->buffers[22];
+  vf_vec *carry1_saved = nest->buffers[23];
+  vf_vec *total3_saved = nest->buffers[24];
+  vf_vec *carry2_saved = nest->buffers[25];
+  const int64_t t53_scalar = vf_int_sub(0, t4_scalar);
+  const int64_t t54_scalar = vf_int_sub(t53_scalar, 0);
+  for (int64_t lane_block = 0; lane_block < lanes; lane_block += 64) {
+    const int64_t lane_end = vf_at_most(lane_block + 64, lanes);
     for (int64_t padded = 0; padded < n_padded; padded++) {
       for (int64_t lane = lane_block; lane < lane_end; lane += VF_WIDTH) {
         const unsigned count = vf_slots_before(lane_end, lane);
-        const vf_vec literal1 = vf_vec_nan();
         const int64_t t5 = vf_int_sub(vf_int_sub(padded, t4_scalar), 0);
         const vf_vec x = (vf_within(t5, n_index) ? vf_get_vec(self_items,
                                                               lane * self_lane + t5 * self_index,
-                                                              self_lane, count) : literal1);
+                                                              self_lane, count) : vf_vec_nan());
         vf_put_vec(x_items, padded * x_padded + (lane - lane_block), 1, count, x);
       }
     }
@@ -536,316 +588,306 @@ VF_FORMULA_LOOP void VF_OWN(across)(vf_nest *nest) {
                     count, vf_ivec_from_mask(vf_vec_is_nan(x) == 0));
       }
     }
-    for (int64_t lane = lane_block; lane < lane_end; lane += VF_WIDTH) {
-      const unsigned count = vf_slots_before(lane_end, lane);
-      for (int64_t index_first = 0; index_first < n_index; index_first += vf_at_least(n_k, 1)) {
-        vf_vec origin = vf_vec_of(0);
-        vf_vec offset = vf_vec_of(0);
-        vf_vec drift = vf_vec_of(0);
-        vf_vec squares = vf_vec_of(0);
-        vf_vec carry = vf_vec_of(0);
-        vf_ivec tally = vf_ivec_of(0);
-        for (int64_t k_age = 0; k_age < n_k; k_age++) {
-          const int64_t t6 = vf_int_sub(vf_int_add(index_first, t4_scalar), k_age);
-          const vf_mask t7 = (vf_within(t6, n_padded) ? vf_get_ivec(present_items, VF_INT32,
-                                                                    t6 * present_padded + (lane - lane_block),
-                                                                    1,
-                                                                    count) : vf_ivec_from_mask(vf_mask_of(0))) != 0;
-          const vf_vec t8 = (vf_within(t6, n_padded) ? vf_get_vec(x_items,
-                                                                  t6 * x_padded + (lane - lane_block),
-                                                                  1, count) : vf_vec_of(0));
-          const vf_vec t9 = vf_vec_select(tally == vf_ivec_of(0), t8, origin);
-          const vf_vec t11 = (t10_scalar ? vf_vec_of(0) : t8 - t9 + (vf_vec_of(0) - offset));
-          const vf_ivec t12 = vf_ivec_add(tally, vf_ivec_of(1));
-          const vf_vec t13 = t11 * (vf_vec_of(1) / vf_vec_from_ivec(vf_ivec_select(t12 > vf_ivec_of(1),
-                                                                                   t12,
-                                                                                   vf_ivec_of(1))));
-          const vf_vec t14 = t13 + drift;
-          const vf_vec t15 = offset + t14;
-          const vf_vec t16 = t8 - t8 + t11 * (t13 * vf_vec_from_ivec(tally));
-          const vf_vec t17 = t16 + (carry + vf_vec_of(0));
-          const vf_vec t18 = squares + t17;
-          const vf_vec t19 = vf_vec_select(t7,
-                                           vf_vec_select(vf_vec_is_finite(t18),
-                                                         t17 - (t18 - squares), vf_vec_of(0)),
-                                           carry);
-          const vf_vec next_origin = vf_vec_select(t7, t9, origin);
-          const vf_vec next_offset = vf_vec_select(t7, t15, offset);
-          const vf_vec next_drift = vf_vec_select(t7, t14 - (t15 - offset), drift);
-          const vf_vec next_squares = vf_vec_select(t7, t18, squares);
-          const vf_vec next_carry = t19;
-          const vf_ivec next_tally = vf_ivec_select(t7, t12, tally);
-          origin = next_origin;
-          offset = next_offset;
-          drift = next_drift;
-          squares = next_squares;
-          carry = next_carry;
-          tally = next_tally;
-          origin_saved[k_age] = origin;
-          offset_saved[k_age] = offset;
-          drift_saved[k_age] = drift;
-          squares_saved[k_age] = squares;
-          carry_saved[k_age] = carry;
-          tally_saved[k_age] = tally;
-        }
-        vf_put_vec(origin1_items, index_first * origin1_index + (lane - lane_block), 1, count,
-                   origin);
-        vf_put_vec(offset1_items, index_first * offset1_index + (lane - lane_block), 1, count,
-                   offset);
-        origin = vf_vec_of(0);
-        offset = vf_vec_of(0);
-        drift = vf_vec_of(0);
-        squares = vf_vec_of(0);
-        carry = vf_vec_of(0);
-        tally = vf_ivec_of(0);
-        for (int64_t index = index_first + 1; index < vf_at_most(index_first + n_k,
-                                                                 n_index); index++) {
-          {
-            const int64_t t6 = vf_int_sub(vf_int_add(index, t4_scalar), 0);
-            const vf_mask t7 = (vf_within(t6, n_padded) ? vf_get_ivec(present_items, VF_INT32,
-                                                                      t6 * present_padded + (lane - lane_block),
-                                                                      1,
-                                                                      count) : vf_ivec_from_mask(vf_mask_of(0))) != 0;
-            const vf_vec t8 = (vf_within(t6, n_padded) ? vf_get_vec(x_items,
-                                                                    t6 * x_padded + (lane - lane_block),
-                                                                    1, count) : vf_vec_of(0));
-            const vf_vec t9 = vf_vec_select(tally == vf_ivec_of(0), t8, origin);
-            const vf_vec t11 = (t10_scalar ? vf_vec_of(0) : t8 - t9 + (vf_vec_of(0) - offset));
-            const vf_ivec t12 = vf_ivec_add(tally, vf_ivec_of(1));
-            const vf_vec t13 = t11 * (vf_vec_of(1) / vf_vec_from_ivec(vf_ivec_select(t12 > vf_ivec_of(1),
-                                                                                     t12,
-                                                                                     vf_ivec_of(1))));
-            const vf_vec t14 = t13 + drift;
-            const vf_vec t15 = offset + t14;
-            const vf_vec t16 = t8 - t8 + t11 * (t13 * vf_vec_from_ivec(tally));
-            const vf_vec t17 = t16 + (carry + vf_vec_of(0));
-            const vf_vec t18 = squares + t17;
-            const vf_vec t19 = vf_vec_select(t7,
-                                             vf_vec_select(vf_vec_is_finite(t18),
-                                                           t17 - (t18 - squares), vf_vec_of(0)),
-                                             carry);
-            const vf_vec next_origin = vf_vec_select(t7, t9, origin);
-            const vf_vec next_offset = vf_vec_select(t7, t15, offset);
-            const vf_vec next_drift = vf_vec_select(t7, t14 - (t15 - offset), drift);
-            const vf_vec next_squares = vf_vec_select(t7, t18, squares);
-            const vf_vec next_carry = t19;
-            const vf_ivec next_tally = vf_ivec_select(t7, t12, tally);
-            origin = next_origin;
-            offset = next_offset;
-            drift = next_drift;
-            squares = next_squares;
-            carry = next_carry;
-            tally = next_tally;
+    for (int64_t index_first = 0; index_first < n_index; index_first += vf_at_least(n_k, 1)) {
+      for (int64_t lane = lane_block; lane < lane_end; lane += VF_WIDTH) {
+        const unsigned count = vf_slots_before(lane_end, lane);
+        {
+          vf_vec origin = vf_vec_of(0);
+          vf_vec offset = vf_vec_of(0);
+          vf_vec drift = vf_vec_of(0);
+          vf_vec squares = vf_vec_of(0);
+          vf_vec carry = vf_vec_of(0);
+          vf_vec tally = vf_vec_of(0);
+          vf_ivec total = vf_ivec_of(0);
+          for (int64_t k_age = 0; k_age < n_k; k_age++) {
+            {
+              const int64_t t6 = vf_int_sub(vf_int_add(index_first, t4_scalar), k_age);
+              const vf_vec t7 = (vf_within(t6, n_padded) ? vf_get_vec(x_items,
+                                                                      t6 * x_padded + (lane - lane_block),
+                                                                      1, count) : vf_vec_of(0));
+              const vf_mask t8 = (vf_within(t6, n_padded) ? vf_get_ivec(present_items, VF_INT32,
+                                                                        t6 * present_padded + (lane - lane_block),
+                                                                        1,
+                                                                        count) : vf_ivec_from_mask(vf_mask_of(0))) != 0;
+              const int64_t t9 = vf_int_sub(index_first, k_age);
+              const vf_vec x1 = (vf_within(t9, n_index) ? vf_get_vec(self_items,
+                                                                     lane * self_lane + t9 * self_index,
+                                                                     self_lane,
+                                                                     count) : vf_vec_nan());
+              const vf_mask present = vf_vec_is_nan(x1) == 0;
+              const vf_ivec count1 = vf_ivec_from_mask(present);
+              {
+                const vf_vec t10 = vf_vec_select(tally == vf_vec_of(0), t7, origin);
+                const vf_vec t11 = t7 - t10 - offset;
+                const vf_vec t12 = tally + vf_vec_of(1);
+                const vf_vec t13 = t11 * (vf_vec_of(1) / t12);
+                const vf_vec t14 = t13 + drift;
+                const vf_vec t15 = offset + t14;
+                const vf_vec t16 = t11 * (t11 - t13) + carry;
+                const vf_vec t17 = squares + t16;
+                const vf_vec t18 = vf_vec_select(t8,
+                                                 vf_vec_select(vf_vec_is_finite(t17),
+                                                               t16 - (t17 - squares), vf_vec_of(0)),
+                                                 carry);
+                const vf_vec next_origin = vf_vec_select(t8, t10, origin);
+                const vf_vec next_offset = vf_vec_select(t8, t15, offset);
+                const vf_vec next_drift = vf_vec_select(t8, t14 - (t15 - offset), drift);
+                const vf_vec next_squares = vf_vec_select(t8, t17, squares);
+                const vf_vec next_carry = t18;
+                const vf_vec next_tally = vf_vec_select(t8, t12, tally);
+                origin = next_origin;
+                offset = next_offset;
+                drift = next_drift;
+                squares = next_squares;
+                carry = next_carry;
+                tally = next_tally;
+              }
+              {
+                const vf_ivec next_total = vf_ivec_add(total, count1);
+                total = next_total;
+              }
+            }
+            origin_saved[k_age] = origin;
+            offset_saved[k_age] = offset;
+            drift_saved[k_age] = drift;
+            squares_saved[k_age] = squares;
+            carry_saved[k_age] = carry;
+            tally_saved[k_age] = tally;
+            total_saved[k_age] = total;
           }
-          const vf_vec other_origin = origin_saved[n_k - 1 - (index - index_first)];
-          const vf_vec other_offset = offset_saved[n_k - 1 - (index - index_first)];
-          const vf_ivec other_tally = tally_saved[n_k - 1 - (index - index_first)];
-          const vf_vec t20 = vf_vec_select(tally == vf_ivec_of(0), other_origin, origin);
-          const vf_vec t21 = vf_vec_select(other_tally == vf_ivec_of(0), vf_vec_of(0),
-                                           other_origin - t20 + (other_offset - offset));
-          const vf_ivec t22 = vf_ivec_add(tally, other_tally);
-          const vf_vec t23 = vf_vec_from_ivec(other_tally) / vf_vec_from_ivec(vf_ivec_select(t22 > vf_ivec_of(1),
-                                                                                             t22,
-                                                                                             vf_ivec_of(1)));
-          const vf_vec t24 = t21 * t23;
-          const vf_vec t25 = t24 + drift;
-          const vf_vec t26 = offset + t25;
-          const vf_vec next_origin = t20;
-          const vf_vec next_offset = t26;
-          vf_put_vec(origin1_items, index * origin1_index + (lane - lane_block), 1, count,
-                     next_origin);
-          vf_put_vec(offset1_items, index * offset1_index + (lane - lane_block), 1, count,
-                     next_offset);
+          vf_put_vec(origin1_items, index_first * origin1_index + (lane - lane_block), 1, count,
+                     origin);
+          vf_put_vec(offset1_items, index_first * offset1_index + (lane - lane_block), 1, count,
+                     offset);
+          vf_put_ivec(count_items, VF_INT64, index_first * count_index + (lane - lane_block), 1,
+                      count, total);
         }
-      }
-    }
-    for (int64_t lane = lane_block; lane < lane_end; lane += VF_WIDTH) {
-      const unsigned count = vf_slots_before(lane_end, lane);
-      for (int64_t index_first = 0; index_first < n_index; index_first += vf_at_least(n_k, 1)) {
-        vf_ivec total = vf_ivec_of(0);
-        for (int64_t k_age = 0; k_age < n_k; k_age++) {
-          const vf_vec literal1 = vf_vec_nan();
-          const int64_t t29 = vf_int_sub(index_first, k_age);
-          const vf_vec x1 = (vf_within(t29, n_index) ? vf_get_vec(self_items,
-                                                                  lane * self_lane + t29 * self_index,
-                                                                  self_lane, count) : literal1);
-          const vf_mask present = vf_vec_is_nan(x1) == 0;
-          const vf_ivec next_total = vf_ivec_add(total, vf_ivec_from_mask(present));
-          total = next_total;
-          total_saved[k_age] = total;
-        }
-        vf_put_ivec(count_items, VF_INT64, index_first * count_index + (lane - lane_block), 1,
-                    count, total);
-        total = vf_ivec_of(0);
-        for (int64_t index = index_first + 1; index < vf_at_most(index_first + n_k,
-                                                                 n_index); index++) {
-          {
-            const vf_vec literal1 = vf_vec_nan();
-            const int64_t t29 = vf_int_sub(index, 0);
-            const vf_vec x1 = (vf_within(t29, n_index) ? vf_get_vec(self_items,
-                                                                    lane * self_lane + t29 * self_index,
-                                                                    self_lane, count) : literal1);
-            const vf_mask present = vf_vec_is_nan(x1) == 0;
-            const vf_ivec next_total = vf_ivec_add(total, vf_ivec_from_mask(present));
-            total = next_total;
+        {
+          vf_vec origin = vf_vec_of(0);
+          vf_vec offset = vf_vec_of(0);
+          vf_vec drift = vf_vec_of(0);
+          vf_vec squares = vf_vec_of(0);
+          vf_vec carry = vf_vec_of(0);
+          vf_vec tally = vf_vec_of(0);
+          vf_ivec total = vf_ivec_of(0);
+          for (int64_t index = index_first + 1; index < vf_at_most(index_first + n_k,
+                                                                   n_index); index++) {
+            {
+              const int64_t t6 = vf_int_sub(vf_int_add(index, t4_scalar), 0);
+              const vf_vec t7 = (vf_within(t6, n_padded) ? vf_get_vec(x_items,
+                                                                      t6 * x_padded + (lane - lane_block),
+                                                                      1, count) : vf_vec_of(0));
+              const vf_mask t8 = (vf_within(t6, n_padded) ? vf_get_ivec(present_items, VF_INT32,
+                                                                        t6 * present_padded + (lane - lane_block),
+                                                                        1,
+                                                                        count) : vf_ivec_from_mask(vf_mask_of(0))) != 0;
+              const int64_t t9 = vf_int_sub(index, 0);
+              const vf_vec x1 = (vf_within(t9, n_index) ? vf_get_vec(self_items,
+                                                                     lane * self_lane + t9 * self_index,
+                                                                     self_lane,
+                                                                     count) : vf_vec_nan());
+              const vf_mask present = vf_vec_is_nan(x1) == 0;
+              const vf_ivec count1 = vf_ivec_from_mask(present);
+              {
+                const vf_vec t10 = vf_vec_select(tally == vf_vec_of(0), t7, origin);
+                const vf_vec t11 = t7 - t10 - offset;
+                const vf_vec t12 = tally + vf_vec_of(1);
+                const vf_vec t13 = t11 * (vf_vec_of(1) / t12);
+                const vf_vec t14 = t13 + drift;
+                const vf_vec t15 = offset + t14;
+                const vf_vec t16 = t11 * (t11 - t13) + carry;
+                const vf_vec t17 = squares + t16;
+                const vf_vec t18 = vf_vec_select(t8,
+                                                 vf_vec_select(vf_vec_is_finite(t17),
+                                                               t16 - (t17 - squares), vf_vec_of(0)),
+                                                 carry);
+                const vf_vec next_origin = vf_vec_select(t8, t10, origin);
+                const vf_vec next_offset = vf_vec_select(t8, t15, offset);
+                const vf_vec next_drift = vf_vec_select(t8, t14 - (t15 - offset), drift);
+                const vf_vec next_squares = vf_vec_select(t8, t17, squares);
+                const vf_vec next_carry = t18;
+                const vf_vec next_tally = vf_vec_select(t8, t12, tally);
+                origin = next_origin;
+                offset = next_offset;
+                drift = next_drift;
+                squares = next_squares;
+                carry = next_carry;
+                tally = next_tally;
+              }
+              {
+                const vf_ivec next_total = vf_ivec_add(total, count1);
+                total = next_total;
+              }
+            }
+            const vf_vec other_origin = origin_saved[n_k - 1 - (index - index_first)];
+            const vf_vec other_offset = offset_saved[n_k - 1 - (index - index_first)];
+            const vf_vec other_tally = tally_saved[n_k - 1 - (index - index_first)];
+            const vf_vec t19 = vf_vec_select(tally == vf_vec_of(0), other_origin, origin);
+            const vf_vec t20 = vf_vec_select(other_tally == vf_vec_of(0), vf_vec_of(0),
+                                             other_origin - t19 + (other_offset - offset));
+            const vf_vec t21 = tally + other_tally;
+            const vf_vec t22 = t20 * (other_tally / vf_vec_select(t21 == vf_vec_of(0), vf_vec_of(1),
+                                                                  t21));
+            const vf_vec t23 = t22 + drift;
+            const vf_vec t24 = offset + t23;
+            const vf_vec next_origin = t19;
+            const vf_vec next_offset = t24;
+            const vf_ivec other_total = total_saved[n_k - 1 - (index - index_first)];
+            const vf_ivec next_total = vf_ivec_add(total, other_total);
+            vf_put_vec(origin1_items, index * origin1_index + (lane - lane_block), 1, count,
+                       next_origin);
+            vf_put_vec(offset1_items, index * offset1_index + (lane - lane_block), 1, count,
+                       next_offset);
+            vf_put_ivec(count_items, VF_INT64, index * count_index + (lane - lane_block), 1, count,
+                        next_total);
           }
-          const vf_ivec other_total = total_saved[n_k - 1 - (index - index_first)];
-          const vf_ivec next_total = vf_ivec_add(total, other_total);
-          vf_put_ivec(count_items, VF_INT64, index * count_index + (lane - lane_block), 1, count,
-                      next_total);
         }
       }
     }
     for (int64_t index = 0; index < n_index; index++) {
       for (int64_t lane = lane_block; lane < lane_end; lane += VF_WIDTH) {
         const unsigned count = vf_slots_before(lane_end, lane);
-        const vf_ivec count1 = vf_get_ivec(count_items, VF_INT64,
+        const vf_ivec count2 = vf_get_ivec(count_items, VF_INT64,
                                            index * count_index + (lane - lane_block), 1, count);
         const vf_vec grad = vf_get_vec(grad_items, lane * grad_lane + index * grad_index, grad_lane,
                                        count);
-        const vf_vec t32 = vf_vec_from_ivec(count1);
-        const vf_vec t33 = vf_vec_share(vf_vec_weigh(grad,
-                                                     t32 / vf_vec_maximum(t32 - correction,
-                                                                          vf_vec_of(0))), t32);
+        const vf_vec t29 = vf_vec_from_ivec(count2);
+        const vf_vec t30 = vf_vec_share(vf_vec_weigh(grad,
+                                                     t29 / vf_vec_maximum(t29 - correction,
+                                                                          vf_vec_of(0))), t29);
         vf_put_vec(t2_items, index * t2_index + (lane - lane_block), 1, count,
-                   vf_vec_select(count1 >= vf_ivec_of(t31_scalar), t33, vf_vec_of(0)));
+                   vf_vec_select(count2 >= vf_ivec_of(t28_scalar), t30, vf_vec_of(0)));
       }
     }
-    for (int64_t lane = lane_block; lane < lane_end; lane += VF_WIDTH) {
-      const unsigned count = vf_slots_before(lane_end, lane);
-      for (int64_t padded_first = 0; padded_first < n_padded; padded_first += vf_at_least(n_k, 1)) {
-        vf_vec heaviest = vf_vec_of(0);
-        vf_vec pivot = vf_vec_of(0);
-        vf_vec total1 = vf_vec_of(0);
-        vf_vec moment = vf_vec_of(0);
-        for (int64_t k_age = 0; k_age < n_k; k_age++) {
-          const int64_t t34 = vf_int_add(vf_int_sub(padded_first, t4_scalar), n_k - 1 - k_age);
-          const vf_vec t35 = (vf_within(t34, n_index) ? vf_get_vec(t2_items,
-                                                                   t34 * t2_index + (lane - lane_block),
-                                                                   1, count) : vf_vec_of(0));
-          const vf_vec abs1 = vf_vec_abs(t35);
-          const vf_vec t36 = (vf_within(t34, n_index) ? vf_get_vec(origin1_items,
-                                                                   t34 * origin1_index + (lane - lane_block),
-                                                                   1, count) : vf_vec_of(0));
-          const vf_vec t37 = vf_vec_select(abs1 > heaviest, t36, pivot);
-          const vf_vec t38 = moment + vf_vec_select(heaviest == vf_vec_of(0), vf_vec_of(0),
-                                                    total1 * (pivot - t37));
-          const vf_vec t39 = vf_vec_of(0) + vf_vec_select(abs1 == vf_vec_of(0), vf_vec_of(0),
-                                                          t35 * (t36 - t37));
-          const vf_vec next_heaviest = vf_vec_maximum(abs1, heaviest);
-          const vf_vec next_pivot = t37;
-          const vf_vec next_total1 = total1 + t35;
-          const vf_vec next_moment = t38 + t39;
-          heaviest = next_heaviest;
-          pivot = next_pivot;
-          total1 = next_total1;
-          moment = next_moment;
-          heaviest_saved[k_age] = heaviest;
-          pivot_saved[k_age] = pivot;
-          total1_saved[k_age] = total1;
-          moment_saved[k_age] = moment;
-        }
-        vf_put_vec(pivot1_items, padded_first * pivot1_padded + (lane - lane_block), 1, count,
-                   pivot);
-        vf_put_vec(moment1_items, padded_first * moment1_padded + (lane - lane_block), 1, count,
-                   moment);
-        heaviest = vf_vec_of(0);
-        pivot = vf_vec_of(0);
-        total1 = vf_vec_of(0);
-        moment = vf_vec_of(0);
-        for (int64_t padded = padded_first + 1; padded < vf_at_most(padded_first + n_k,
-                                                                    n_padded); padded++) {
-          {
-            const int64_t t34 = vf_int_add(vf_int_sub(padded, t4_scalar), n_k - 1);
-            const vf_vec t35 = (vf_within(t34, n_index) ? vf_get_vec(t2_items,
-                                                                     t34 * t2_index + (lane - lane_block),
-                                                                     1, count) : vf_vec_of(0));
-            const vf_vec abs1 = vf_vec_abs(t35);
-            const vf_vec t36 = (vf_within(t34, n_index) ? vf_get_vec(origin1_items,
-                                                                     t34 * origin1_index + (lane - lane_block),
-                                                                     1, count) : vf_vec_of(0));
-            const vf_vec t37 = vf_vec_select(abs1 > heaviest, t36, pivot);
-            const vf_vec t38 = moment + vf_vec_select(heaviest == vf_vec_of(0), vf_vec_of(0),
-                                                      total1 * (pivot - t37));
-            const vf_vec t39 = vf_vec_of(0) + vf_vec_select(abs1 == vf_vec_of(0), vf_vec_of(0),
-                                                            t35 * (t36 - t37));
-            const vf_vec next_heaviest = vf_vec_maximum(abs1, heaviest);
-            const vf_vec next_pivot = t37;
-            const vf_vec next_total1 = total1 + t35;
-            const vf_vec next_moment = t38 + t39;
-            heaviest = next_heaviest;
-            pivot = next_pivot;
-            total1 = next_total1;
-            moment = next_moment;
+    for (int64_t padded_first = 0; padded_first < n_padded; padded_first += vf_at_least(n_k, 1)) {
+      for (int64_t lane = lane_block; lane < lane_end; lane += VF_WIDTH) {
+        const unsigned count = vf_slots_before(lane_end, lane);
+        {
+          vf_vec heaviest = vf_vec_of(0);
+          vf_vec pivot = vf_vec_of(0);
+          vf_vec total1 = vf_vec_of(0);
+          vf_vec moment = vf_vec_of(0);
+          vf_vec total2 = vf_vec_of(0);
+          vf_vec carry1 = vf_vec_of(0);
+          for (int64_t k_age = 0; k_age < n_k; k_age++) {
+            {
+              const int64_t t31 = vf_int_add(vf_int_sub(padded_first, t4_scalar), n_k - 1 - k_age);
+              const vf_vec t32 = (vf_within(t31, n_index) ? vf_get_vec(origin1_items,
+                                                                       t31 * origin1_index + (lane - lane_block),
+                                                                       1, count) : vf_vec_of(0));
+              const vf_vec t33 = (vf_within(t31, n_index) ? vf_get_vec(t2_items,
+                                                                       t31 * t2_index + (lane - lane_block),
+                                                                       1, count) : vf_vec_of(0));
+              {
+                const vf_vec abs1 = vf_vec_abs(t33);
+                const vf_vec t34 = vf_vec_select(abs1 > heaviest, t32, pivot);
+                const vf_vec t35 = moment + vf_vec_select(heaviest == vf_vec_of(0), vf_vec_of(0),
+                                                          total1 * (pivot - t34));
+                const vf_vec t36 = vf_vec_of(0) + vf_vec_select(abs1 == vf_vec_of(0), vf_vec_of(0),
+                                                                t33 * (t32 - t34));
+                const vf_vec next_heaviest = vf_vec_maximum(abs1, heaviest);
+                const vf_vec next_pivot = t34;
+                const vf_vec next_total1 = total1 + t33;
+                const vf_vec next_moment = t35 + t36;
+                heaviest = next_heaviest;
+                pivot = next_pivot;
+                total1 = next_total1;
+                moment = next_moment;
+              }
+              {
+                const vf_vec t37 = total2 + t33;
+                const vf_vec t38 = t37 - total2;
+                const vf_vec t39 = vf_vec_of(0) + (total2 - (t37 - t38) + (t33 - t38));
+                const vf_vec next_total2 = t37;
+                const vf_vec next_carry1 = carry1 + t39;
+                total2 = next_total2;
+                carry1 = next_carry1;
+              }
+            }
+            heaviest_saved[k_age] = heaviest;
+            pivot_saved[k_age] = pivot;
+            total1_saved[k_age] = total1;
+            moment_saved[k_age] = moment;
+            total2_saved[k_age] = total2;
+            carry1_saved[k_age] = carry1;
           }
-          const vf_vec other_heaviest = heaviest_saved[n_k - 1 - (padded - padded_first)];
-          const vf_vec other_pivot = pivot_saved[n_k - 1 - (padded - padded_first)];
-          const vf_vec other_total1 = total1_saved[n_k - 1 - (padded - padded_first)];
-          const vf_vec other_moment = moment_saved[n_k - 1 - (padded - padded_first)];
-          const vf_vec t40 = vf_vec_select(other_heaviest > heaviest, other_pivot, pivot);
-          const vf_vec t41 = moment + vf_vec_select(heaviest == vf_vec_of(0), vf_vec_of(0),
-                                                    total1 * (pivot - t40));
-          const vf_vec t42 = other_moment + vf_vec_select(other_heaviest == vf_vec_of(0),
-                                                          vf_vec_of(0),
-                                                          other_total1 * (other_pivot - t40));
-          const vf_vec next_pivot = t40;
-          const vf_vec next_moment = t41 + t42;
-          vf_put_vec(pivot1_items, padded * pivot1_padded + (lane - lane_block), 1, count,
-                     next_pivot);
-          vf_put_vec(moment1_items, padded * moment1_padded + (lane - lane_block), 1, count,
-                     next_moment);
+          vf_put_vec(pivot1_items, padded_first * pivot1_padded + (lane - lane_block), 1, count,
+                     pivot);
+          vf_put_vec(moment1_items, padded_first * moment1_padded + (lane - lane_block), 1, count,
+                     moment);
+          vf_put_vec(sum1_items, padded_first * sum1_padded + (lane - lane_block), 1, count,
+                     total2 + vf_vec_select(vf_vec_is_finite(total2), carry1, vf_vec_of(0)));
         }
-      }
-    }
-    for (int64_t lane = lane_block; lane < lane_end; lane += VF_WIDTH) {
-      const unsigned count = vf_slots_before(lane_end, lane);
-      for (int64_t padded_first = 0; padded_first < n_padded; padded_first += vf_at_least(n_k, 1)) {
-        vf_vec total2 = vf_vec_of(0);
-        vf_vec carry1 = vf_vec_of(0);
-        for (int64_t k_age = 0; k_age < n_k; k_age++) {
-          const int64_t t34 = vf_int_add(vf_int_sub(padded_first, t4_scalar), n_k - 1 - k_age);
-          const vf_vec t35 = (vf_within(t34, n_index) ? vf_get_vec(t2_items,
-                                                                   t34 * t2_index + (lane - lane_block),
-                                                                   1, count) : vf_vec_of(0));
-          const vf_vec t43 = total2 + t35;
-          const vf_vec t44 = t43 - total2;
-          const vf_vec t45 = vf_vec_of(0) + (total2 - (t43 - t44) + (t35 - t44));
-          const vf_vec next_total2 = t43;
-          const vf_vec next_carry1 = carry1 + t45;
-          total2 = next_total2;
-          carry1 = next_carry1;
-          total2_saved[k_age] = total2;
-          carry1_saved[k_age] = carry1;
-        }
-        vf_put_vec(sum1_items, padded_first * sum1_padded + (lane - lane_block), 1, count,
-                   total2 + vf_vec_select(vf_vec_is_finite(total2), carry1, vf_vec_of(0)));
-        total2 = vf_vec_of(0);
-        carry1 = vf_vec_of(0);
-        for (int64_t padded = padded_first + 1; padded < vf_at_most(padded_first + n_k,
-                                                                    n_padded); padded++) {
-          {
-            const int64_t t34 = vf_int_add(vf_int_sub(padded, t4_scalar), n_k - 1);
-            const vf_vec t35 = (vf_within(t34, n_index) ? vf_get_vec(t2_items,
-                                                                     t34 * t2_index + (lane - lane_block),
-                                                                     1, count) : vf_vec_of(0));
-            const vf_vec t43 = total2 + t35;
+        {
+          vf_vec heaviest = vf_vec_of(0);
+          vf_vec pivot = vf_vec_of(0);
+          vf_vec total1 = vf_vec_of(0);
+          vf_vec moment = vf_vec_of(0);
+          vf_vec total2 = vf_vec_of(0);
+          vf_vec carry1 = vf_vec_of(0);
+          for (int64_t padded = padded_first + 1; padded < vf_at_most(padded_first + n_k,
+                                                                      n_padded); padded++) {
+            {
+              const int64_t t31 = vf_int_add(vf_int_sub(padded, t4_scalar), n_k - 1);
+              const vf_vec t32 = (vf_within(t31, n_index) ? vf_get_vec(origin1_items,
+                                                                       t31 * origin1_index + (lane - lane_block),
+                                                                       1, count) : vf_vec_of(0));
+              const vf_vec t33 = (vf_within(t31, n_index) ? vf_get_vec(t2_items,
+                                                                       t31 * t2_index + (lane - lane_block),
+                                                                       1, count) : vf_vec_of(0));
+              {
+                const vf_vec abs1 = vf_vec_abs(t33);
+                const vf_vec t34 = vf_vec_select(abs1 > heaviest, t32, pivot);
+                const vf_vec t35 = moment + vf_vec_select(heaviest == vf_vec_of(0), vf_vec_of(0),
+                                                          total1 * (pivot - t34));
+                const vf_vec t36 = vf_vec_of(0) + vf_vec_select(abs1 == vf_vec_of(0), vf_vec_of(0),
+                                                                t33 * (t32 - t34));
+                const vf_vec next_heaviest = vf_vec_maximum(abs1, heaviest);
+                const vf_vec next_pivot = t34;
+                const vf_vec next_total1 = total1 + t33;
+                const vf_vec next_moment = t35 + t36;
+                heaviest = next_heaviest;
+                pivot = next_pivot;
+                total1 = next_total1;
+                moment = next_moment;
+              }
+              {
+                const vf_vec t37 = total2 + t33;
+                const vf_vec t38 = t37 - total2;
+                const vf_vec t39 = vf_vec_of(0) + (total2 - (t37 - t38) + (t33 - t38));
+                const vf_vec next_total2 = t37;
+                const vf_vec next_carry1 = carry1 + t39;
+                total2 = next_total2;
+                carry1 = next_carry1;
+              }
+            }
+            const vf_vec other_heaviest = heaviest_saved[n_k - 1 - (padded - padded_first)];
+            const vf_vec other_pivot = pivot_saved[n_k - 1 - (padded - padded_first)];
+            const vf_vec other_total1 = total1_saved[n_k - 1 - (padded - padded_first)];
+            const vf_vec other_moment = moment_saved[n_k - 1 - (padded - padded_first)];
+            const vf_vec t40 = vf_vec_select(other_heaviest > heaviest, other_pivot, pivot);
+            const vf_vec t41 = moment + vf_vec_select(heaviest == vf_vec_of(0), vf_vec_of(0),
+                                                      total1 * (pivot - t40));
+            const vf_vec t42 = other_moment + vf_vec_select(other_heaviest == vf_vec_of(0),
+                                                            vf_vec_of(0),
+                                                            other_total1 * (other_pivot - t40));
+            const vf_vec next_pivot = t40;
+            const vf_vec next_moment = t41 + t42;
+            const vf_vec other_total2 = total2_saved[n_k - 1 - (padded - padded_first)];
+            const vf_vec other_carry1 = carry1_saved[n_k - 1 - (padded - padded_first)];
+            const vf_vec t43 = total2 + other_total2;
             const vf_vec t44 = t43 - total2;
-            const vf_vec t45 = vf_vec_of(0) + (total2 - (t43 - t44) + (t35 - t44));
+            const vf_vec t45 = other_carry1 + (total2 - (t43 - t44) + (other_total2 - t44));
             const vf_vec next_total2 = t43;
             const vf_vec next_carry1 = carry1 + t45;
-            total2 = next_total2;
-            carry1 = next_carry1;
+            vf_put_vec(pivot1_items, padded * pivot1_padded + (lane - lane_block), 1, count,
+                       next_pivot);
+            vf_put_vec(moment1_items, padded * moment1_padded + (lane - lane_block), 1, count,
+                       next_moment);
+            vf_put_vec(sum1_items, padded * sum1_padded + (lane - lane_block), 1, count,
+                       next_total2 + vf_vec_select(vf_vec_is_finite(next_total2), next_carry1,
+                                                   vf_vec_of(0)));
           }
-          const vf_vec other_total2 = total2_saved[n_k - 1 - (padded - padded_first)];
-          const vf_vec other_carry1 = carry1_saved[n_k - 1 - (padded - padded_first)];
-          const vf_vec t46 = total2 + other_total2;
-          const vf_vec t47 = t46 - total2;
-          const vf_vec t48 = other_carry1 + (total2 - (t46 - t47) + (other_total2 - t47));
-          const vf_vec next_total2 = t46;
-          const vf_vec next_carry1 = carry1 + t48;
-          vf_put_vec(sum1_items, padded * sum1_padded + (lane - lane_block), 1, count,
-                     next_total2 + vf_vec_select(vf_vec_is_finite(next_total2), next_carry1,
-                                                 vf_vec_of(0)));
         }
       }
     }
@@ -859,84 +901,112 @@ VF_FORMULA_LOOP void VF_OWN(across)(vf_nest *nest) {
                    vf_vec_weigh(t2, offset1));
       }
     }
-    for (int64_t lane = lane_block; lane < lane_end; lane += VF_WIDTH) {
-      const unsigned count = vf_slots_before(lane_end, lane);
-      for (int64_t padded_first = 0; padded_first < n_padded; padded_first += vf_at_least(n_k, 1)) {
-        vf_vec total3 = vf_vec_of(0);
-        vf_vec carry2 = vf_vec_of(0);
-        for (int64_t k_age = 0; k_age < n_k; k_age++) {
-          const int64_t t34 = vf_int_add(vf_int_sub(padded_first, t4_scalar), n_k - 1 - k_age);
-          const vf_vec t49 = (vf_within(t34, n_index) ? vf_get_vec(t3_items,
-                                                                   t34 * t3_index + (lane - lane_block),
-                                                                   1, count) : vf_vec_of(0));
-          const vf_vec t50 = total3 + t49;
-          const vf_vec t51 = t50 - total3;
-          const vf_vec t52 = vf_vec_of(0) + (total3 - (t50 - t51) + (t49 - t51));
-          const vf_vec next_total3 = t50;
-          const vf_vec next_carry2 = carry2 + t52;
-          total3 = next_total3;
-          carry2 = next_carry2;
-          total3_saved[k_age] = total3;
-          carry2_saved[k_age] = carry2;
-        }
-        vf_put_vec(sum2_items, padded_first * sum2_padded + (lane - lane_block), 1, count,
-                   total3 + vf_vec_select(vf_vec_is_finite(total3), carry2, vf_vec_of(0)));
-        total3 = vf_vec_of(0);
-        carry2 = vf_vec_of(0);
-        for (int64_t padded = padded_first + 1; padded < vf_at_most(padded_first + n_k,
-                                                                    n_padded); padded++) {
-          {
-            const int64_t t34 = vf_int_add(vf_int_sub(padded, t4_scalar), n_k - 1);
-            const vf_vec t49 = (vf_within(t34, n_index) ? vf_get_vec(t3_items,
-                                                                     t34 * t3_index + (lane - lane_block),
-                                                                     1, count) : vf_vec_of(0));
-            const vf_vec t50 = total3 + t49;
-            const vf_vec t51 = t50 - total3;
-            const vf_vec t52 = vf_vec_of(0) + (total3 - (t50 - t51) + (t49 - t51));
-            const vf_vec next_total3 = t50;
-            const vf_vec next_carry2 = carry2 + t52;
-            total3 = next_total3;
-            carry2 = next_carry2;
-          }
-          const vf_vec other_total3 = total3_saved[n_k - 1 - (padded - padded_first)];
-          const vf_vec other_carry2 = carry2_saved[n_k - 1 - (padded - padded_first)];
-          const vf_vec t53 = total3 + other_total3;
-          const vf_vec t54 = t53 - total3;
-          const vf_vec t55 = other_carry2 + (total3 - (t53 - t54) + (other_total3 - t54));
-          const vf_vec next_total3 = t53;
-          const vf_vec next_carry2 = carry2 + t55;
-          vf_put_vec(sum2_items, padded * sum2_padded + (lane - lane_block), 1, count,
-                     next_total3 + vf_vec_select(vf_vec_is_finite(next_total3), next_carry2,
-                                                 vf_vec_of(0)));
-        }
-      }
-    }
-    for (int64_t padded = 0; padded < n_padded; padded++) {
+    for (int64_t padded_first = 0; padded_first < n_padded; padded_first += vf_at_least(n_k, 1)) {
       for (int64_t lane = lane_block; lane < lane_end; lane += VF_WIDTH) {
         const unsigned count = vf_slots_before(lane_end, lane);
-        const vf_mask present1 = vf_get_ivec(present_items, VF_INT32,
-                                             padded * present_padded + (lane - lane_block), 1,
-                                             count) != 0;
-        const vf_vec x = vf_get_vec(x_items, padded * x_padded + (lane - lane_block), 1, count);
-        const vf_vec pivot1 = vf_get_vec(pivot1_items, padded * pivot1_padded + (lane - lane_block),
-                                         1, count);
-        const vf_vec sum1 = vf_get_vec(sum1_items, padded * sum1_padded + (lane - lane_block), 1,
-                                       count);
-        const vf_vec moment1 = vf_get_vec(moment1_items,
-                                          padded * moment1_padded + (lane - lane_block), 1, count);
-        const vf_vec sum2 = vf_get_vec(sum2_items, padded * sum2_padded + (lane - lane_block), 1,
-                                       count);
-        const vf_vec grad_x = vf_vec_of(2) * vf_vec_weigh_add(x - pivot1, sum1, -(moment1 + sum2));
-        vf_put_vec(t1_items, padded * t1_padded + (lane - lane_block), 1, count,
-                   vf_vec_select(present1, grad_x, vf_vec_of(0)));
+        {
+          vf_vec total3 = vf_vec_of(0);
+          vf_vec carry2 = vf_vec_of(0);
+          for (int64_t k_age = 0; k_age < n_k; k_age++) {
+            {
+              const int64_t t31 = vf_int_add(vf_int_sub(padded_first, t4_scalar), n_k - 1 - k_age);
+              const vf_vec t46 = (vf_within(t31, n_index) ? vf_get_vec(t3_items,
+                                                                       t31 * t3_index + (lane - lane_block),
+                                                                       1, count) : vf_vec_of(0));
+              {
+                const vf_vec t47 = total3 + t46;
+                const vf_vec t48 = t47 - total3;
+                const vf_vec t49 = vf_vec_of(0) + (total3 - (t47 - t48) + (t46 - t48));
+                const vf_vec next_total3 = t47;
+                const vf_vec next_carry2 = carry2 + t49;
+                total3 = next_total3;
+                carry2 = next_carry2;
+              }
+            }
+            total3_saved[k_age] = total3;
+            carry2_saved[k_age] = carry2;
+          }
+          {
+            const vf_mask present1 = vf_get_ivec(present_items, VF_INT32,
+                                                 padded_first * present_padded + (lane - lane_block),
+                                                 1, count) != 0;
+            const vf_vec x = vf_get_vec(x_items, padded_first * x_padded + (lane - lane_block), 1,
+                                        count);
+            const vf_vec pivot1 = vf_get_vec(pivot1_items,
+                                             padded_first * pivot1_padded + (lane - lane_block), 1,
+                                             count);
+            const vf_vec sum1 = vf_get_vec(sum1_items,
+                                           padded_first * sum1_padded + (lane - lane_block), 1,
+                                           count);
+            const vf_vec moment1 = vf_get_vec(moment1_items,
+                                              padded_first * moment1_padded + (lane - lane_block),
+                                              1, count);
+            const vf_vec sum2 = total3 + vf_vec_select(vf_vec_is_finite(total3), carry2,
+                                                       vf_vec_of(0));
+            const vf_vec grad_x = vf_vec_of(2) * vf_vec_weigh_add(x - pivot1, sum1,
+                                                                  -(moment1 + sum2));
+            vf_put_vec(t1_items, padded_first * t1_padded + (lane - lane_block), 1, count,
+                       vf_vec_select(present1, grad_x, vf_vec_of(0)));
+          }
+        }
+        {
+          vf_vec total3 = vf_vec_of(0);
+          vf_vec carry2 = vf_vec_of(0);
+          for (int64_t padded = padded_first + 1; padded < vf_at_most(padded_first + n_k,
+                                                                      n_padded); padded++) {
+            {
+              const int64_t t31 = vf_int_add(vf_int_sub(padded, t4_scalar), n_k - 1);
+              const vf_vec t46 = (vf_within(t31, n_index) ? vf_get_vec(t3_items,
+                                                                       t31 * t3_index + (lane - lane_block),
+                                                                       1, count) : vf_vec_of(0));
+              {
+                const vf_vec t47 = total3 + t46;
+                const vf_vec t48 = t47 - total3;
+                const vf_vec t49 = vf_vec_of(0) + (total3 - (t47 - t48) + (t46 - t48));
+                const vf_vec next_total3 = t47;
+                const vf_vec next_carry2 = carry2 + t49;
+                total3 = next_total3;
+                carry2 = next_carry2;
+              }
+            }
+            const vf_vec other_total3 = total3_saved[n_k - 1 - (padded - padded_first)];
+            const vf_vec other_carry2 = carry2_saved[n_k - 1 - (padded - padded_first)];
+            const vf_vec t50 = total3 + other_total3;
+            const vf_vec t51 = t50 - total3;
+            const vf_vec t52 = other_carry2 + (total3 - (t50 - t51) + (other_total3 - t51));
+            const vf_vec next_total3 = t50;
+            const vf_vec next_carry2 = carry2 + t52;
+            {
+              const vf_mask present1 = vf_get_ivec(present_items, VF_INT32,
+                                                   padded * present_padded + (lane - lane_block), 1,
+                                                   count) != 0;
+              const vf_vec x = vf_get_vec(x_items, padded * x_padded + (lane - lane_block), 1,
+                                          count);
+              const vf_vec pivot1 = vf_get_vec(pivot1_items,
+                                               padded * pivot1_padded + (lane - lane_block), 1,
+                                               count);
+              const vf_vec sum1 = vf_get_vec(sum1_items, padded * sum1_padded + (lane - lane_block),
+                                             1, count);
+              const vf_vec moment1 = vf_get_vec(moment1_items,
+                                                padded * moment1_padded + (lane - lane_block), 1,
+                                                count);
+              const vf_vec sum2 = next_total3 + vf_vec_select(vf_vec_is_finite(next_total3),
+                                                              next_carry2, vf_vec_of(0));
+              const vf_vec grad_x = vf_vec_of(2) * vf_vec_weigh_add(x - pivot1, sum1,
+                                                                    -(moment1 + sum2));
+              vf_put_vec(t1_items, padded * t1_padded + (lane - lane_block), 1, count,
+                         vf_vec_select(present1, grad_x, vf_vec_of(0)));
+            }
+          }
+        }
       }
     }
     for (int64_t index = 0; index < n_index; index++) {
       for (int64_t lane = lane_block; lane < lane_end; lane += VF_WIDTH) {
         const unsigned count = vf_slots_before(lane_end, lane);
-        const int64_t t58 = vf_int_sub(index, t57_scalar);
-        const vf_vec grad_self = (vf_within(t58, n_padded) ? vf_get_vec(t1_items,
-                                                                        t58 * t1_padded + (lane - lane_block),
+        const int64_t t55 = vf_int_sub(index, t54_scalar);
+        const vf_vec grad_self = (vf_within(t55, n_padded) ? vf_get_vec(t1_items,
+                                                                        t55 * t1_padded + (lane - lane_block),
                                                                         1, count) : vf_vec_of(0));
         vf_give_vec(grad_self_out, grad_self_out_carries,
                     lane * grad_self_out_lane + index * grad_self_out_index, grad_self_out_lane,
@@ -947,38 +1017,37 @@ VF_FORMULA_LOOP void VF_OWN(across)(vf_nest *nest) {
 }
 
 static const vf_nest_buffer VF_OWN(across_buffers)[] = {
-    {64 * sizeof(vf_number), 0x4}, /* t1_items[index-k] */
-    {64 * sizeof(int32_t), 0x4}, /* present_items[index-k] */
-    {64 * sizeof(vf_number), 0x4}, /* x_items[index-k] */
-    {64 * sizeof(vf_number), 0x4}, /* pivot1_items[index-k] */
-    {64 * sizeof(vf_number), 0x4}, /* moment1_items[index-k] */
-    {64 * sizeof(vf_number), 0x4}, /* sum1_items[index-k] */
-    {64 * sizeof(vf_number), 0x4}, /* sum2_items[index-k] */
-    {64 * sizeof(vf_number), 0x1}, /* origin1_items[index] */
-    {64 * sizeof(vf_number), 0x1}, /* offset1_items[index] */
-    {64 * sizeof(vf_number), 0x1}, /* t2_items[index] */
-    {64 * sizeof(vf_number), 0x1}, /* t3_items[index] */
-    {64 * sizeof(int64_t), 0x1}, /* count_items[index] */
-    {1 * sizeof(vf_vec), 0x2}, /* origin_saved[k] */
-    {1 * sizeof(vf_vec), 0x2}, /* offset_saved[k] */
-    {1 * sizeof(vf_vec), 0x2}, /* drift_saved[k] */
-    {1 * sizeof(vf_vec), 0x2}, /* squares_saved[k] */
-    {1 * sizeof(vf_vec), 0x2}, /* carry_saved[k] */
-    {1 * sizeof(vf_ivec), 0x2}, /* tally_saved[k] */
-    {1 * sizeof(vf_ivec), 0x2}, /* total_saved[k] */
-    {1 * sizeof(vf_vec), 0x2}, /* heaviest_saved[k] */
-    {1 * sizeof(vf_vec), 0x2}, /* pivot_saved[k] */
-    {1 * sizeof(vf_vec), 0x2}, /* total1_saved[k] */
-    {1 * sizeof(vf_vec), 0x2}, /* moment_saved[k] */
-    {1 * sizeof(vf_vec), 0x2}, /* total2_saved[k] */
-    {1 * sizeof(vf_vec), 0x2}, /* carry1_saved[k] */
-    {1 * sizeof(vf_vec), 0x2}, /* total3_saved[k] */
-    {1 * sizeof(vf_vec), 0x2}, /* carry2_saved[k] */
+    {64 * sizeof(vf_number), 0x4, 0x0}, /* t1_items[index-k] */
+    {64 * sizeof(int32_t), 0x4, 0x0}, /* present_items[index-k] */
+    {64 * sizeof(vf_number), 0x4, 0x0}, /* x_items[index-k] */
+    {64 * sizeof(vf_number), 0x4, 0x0}, /* pivot1_items[index-k] */
+    {64 * sizeof(vf_number), 0x4, 0x0}, /* moment1_items[index-k] */
+    {64 * sizeof(vf_number), 0x4, 0x0}, /* sum1_items[index-k] */
+    {64 * sizeof(vf_number), 0x1, 0x0}, /* origin1_items[index] */
+    {64 * sizeof(vf_number), 0x1, 0x0}, /* offset1_items[index] */
+    {64 * sizeof(vf_number), 0x1, 0x0}, /* t2_items[index] */
+    {64 * sizeof(vf_number), 0x1, 0x0}, /* t3_items[index] */
+    {64 * sizeof(int64_t), 0x1, 0x0}, /* count_items[index] */
+    {1 * sizeof(vf_vec), 0x2, 0x0}, /* origin_saved[k] */
+    {1 * sizeof(vf_vec), 0x2, 0x0}, /* offset_saved[k] */
+    {1 * sizeof(vf_vec), 0x2, 0x0}, /* drift_saved[k] */
+    {1 * sizeof(vf_vec), 0x2, 0x0}, /* squares_saved[k] */
+    {1 * sizeof(vf_vec), 0x2, 0x0}, /* carry_saved[k] */
+    {1 * sizeof(vf_vec), 0x2, 0x0}, /* tally_saved[k] */
+    {1 * sizeof(vf_ivec), 0x2, 0x0}, /* total_saved[k] */
+    {1 * sizeof(vf_vec), 0x2, 0x0}, /* heaviest_saved[k] */
+    {1 * sizeof(vf_vec), 0x2, 0x0}, /* pivot_saved[k] */
+    {1 * sizeof(vf_vec), 0x2, 0x0}, /* total1_saved[k] */
+    {1 * sizeof(vf_vec), 0x2, 0x0}, /* moment_saved[k] */
+    {1 * sizeof(vf_vec), 0x2, 0x0}, /* total2_saved[k] */
+    {1 * sizeof(vf_vec), 0x2, 0x0}, /* carry1_saved[k] */
+    {1 * sizeof(vf_vec), 0x2, 0x0}, /* total3_saved[k] */
+    {1 * sizeof(vf_vec), 0x2, 0x0}, /* carry2_saved[k] */
 };
 
 static const vf_nests VF_OWN(nests) = {
-    .along = {VF_OWN(along), 27, VF_OWN(along_buffers)},
-    .across = {VF_OWN(across), 27, VF_OWN(across_buffers)},
+    .along = {VF_OWN(along), 26, VF_OWN(along_buffers)},
+    .across = {VF_OWN(across), 26, VF_OWN(across_buffers)},
     .split = -1,
     .busiest = 0x1,
     .narrow_operands = 0x0,

@@ -31,17 +31,16 @@ VF_FORMULA_LOOP void VF_OWN(rows)(const vf_block *block) {
       vf_load_vecs(grad, group, grad_port, row, column);
       vf_load_vecs(other1, group, other1_port, row, column);
       VF_UNROLL for (int k = 0; k < group; k++) {
-        const vf_vec grad_self = vf_vec_weigh(vf_vec_weigh(grad[k], other1[k]),
-                                              vf_vec_pow(self[k], other1[k] - vf_vec_of(1)));
-        const vf_vec grad_other = vf_vec_select((self[k] == vf_vec_of(0)) & (other1[k] >= vf_vec_of(0)),
-                                                vf_vec_of(0),
-                                                vf_vec_weigh(vf_vec_weigh(grad[k],
-                                                                          vf_vec_pow(self[k],
-                                                                                     other1[k])),
-                                                             vf_vec_log(self[k])));
-        grad_self_out[k] = vf_vec_checked(grad_self);
-        grad_other_out[k] = vf_vec_checked(grad_other);
+        grad_self_out[k] = vf_vec_weigh(vf_vec_weigh(grad[k], other1[k]),
+                                        vf_vec_pow(self[k], other1[k] - vf_vec_of(1)));
+        grad_other_out[k] = vf_vec_select((self[k] == vf_vec_of(0)) & (other1[k] >= vf_vec_of(0)),
+                                          vf_vec_of(0),
+                                          vf_vec_weigh(vf_vec_weigh(grad[k],
+                                                                    vf_vec_pow(self[k], other1[k])),
+                                                       vf_vec_log(self[k])));
       }
+      vf_check_vecs(grad_self_out, group);
+      vf_check_vecs(grad_other_out, group);
       vf_store_vecs(grad_self_port, row, column, grad_self_out, group);
       vf_store_vecs(grad_other_port, row, column, grad_other_out, group);
     }
@@ -50,15 +49,15 @@ VF_FORMULA_LOOP void VF_OWN(rows)(const vf_block *block) {
       const vf_vec self = vf_load_vec(self_port, row, at);
       const vf_vec grad = vf_load_vec(grad_port, row, at);
       const vf_vec other1 = vf_load_vec(other1_port, row, at);
-      const vf_vec grad_self = vf_vec_weigh(vf_vec_weigh(grad, other1),
-                                            vf_vec_pow(self, other1 - vf_vec_of(1)));
-      const vf_vec grad_other = vf_vec_select((self == vf_vec_of(0)) & (other1 >= vf_vec_of(0)),
-                                              vf_vec_of(0),
-                                              vf_vec_weigh(vf_vec_weigh(grad,
-                                                                        vf_vec_pow(self, other1)),
-                                                           vf_vec_log(self)));
-      const vf_vec grad_self_out = vf_vec_checked(grad_self);
-      const vf_vec grad_other_out = vf_vec_checked(grad_other);
+      const vf_vec grad_self_out = vf_vec_checked(vf_vec_weigh(vf_vec_weigh(grad, other1),
+                                                               vf_vec_pow(self,
+                                                                          other1 - vf_vec_of(1))));
+      const vf_vec grad_other_out = vf_vec_checked(vf_vec_select((self == vf_vec_of(0)) & (other1 >= vf_vec_of(0)),
+                                                                 vf_vec_of(0),
+                                                                 vf_vec_weigh(vf_vec_weigh(grad,
+                                                                                           vf_vec_pow(self,
+                                                                                                      other1)),
+                                                                              vf_vec_log(self))));
       vf_store_vec(grad_self_port, row, at, grad_self_out);
       vf_store_vec(grad_other_port, row, at, grad_other_out);
     }

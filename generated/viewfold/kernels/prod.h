@@ -42,19 +42,26 @@ VF_LOOP void VF_OWN(pass1_rows)(const vf_block *block) {
   VF_OWN(state1) *saved = block->states;
   for (int64_t row = 0; row < block->rows; row++) {
     VF_OWN(state1) state;
-    int64_t seen = 0;
-    if (vf_has_a_group(columns, group)) {
+    {
+      const vf_vec self_vec = vf_load_vec(self_port, row, 0);
+      state = VF_OWN(zeroed)();
+      c.seen = 0;
+      VF_FN(init)(&state, self_vec, c);
+    }
+    for (int64_t first = 0; first < grouped; first += vf_stretch(group)) {
       VF_OWN(state1) states[group];
       {
         vf_vec self_vec[group];
-        vf_load_vecs(self_vec, group, self_port, row, 0);
+        vf_load_vecs(self_vec, group, self_port, row, first);
         VF_UNROLL for (int k = 0; k < group; k++) {
           states[k] = VF_OWN(zeroed)();
           c.seen = 0;
           VF_FN(init)(&states[k], self_vec[k], c);
         }
       }
-      for (int64_t column = 0; column < grouped; column += group * VF_WIDTH) {
+      int64_t seen = 0;
+      const int64_t stretch_end = vf_end_of_stretch(first, grouped, group);
+      for (int64_t column = first; column < stretch_end; column += group * VF_WIDTH) {
         vf_vec self_vec[group];
         vf_load_vecs(self_vec, group, self_port, row, column);
         VF_UNROLL for (int k = 0; k < group; k++) {
@@ -63,23 +70,20 @@ VF_LOOP void VF_OWN(pass1_rows)(const vf_block *block) {
         }
         seen = seen + 1;
       }
-      state = states[0];
-      VF_UNROLL for (int k = 1; k < group; k++) VF_OWN(merge1)(&state, &states[k], c);
-      seen = seen * group;
-    } else {
-      const vf_vec self_vec = vf_load_vec(self_port, row, 0);
-      state = VF_OWN(zeroed)();
-      c.seen = seen;
-      VF_FN(init)(&state, self_vec, c);
+      VF_UNROLL for (int k = 1; k < group; k++) VF_OWN(merge1)(&states[0], &states[k], c);
+      if (first > 0) {
+        VF_OWN(merge1)(&state, &states[0], c);
+      } else {
+        state = states[0];
+      }
     }
     for (int64_t column = grouped; column < columns; column += VF_WIDTH) {
       const int64_t at = vf_fit(column, columns);
       const VF_OWN(state1) before = state;
       const vf_vec self_vec = vf_load_vec(self_port, row, at);
-      c.seen = seen;
+      c.seen = vf_vector_at(column);
       VF_FN(step)(&state, self_vec, c);
       if (at < column) vf_restore_slots(&state, &before, sizeof state, column - at);
-      seen = seen + 1;
     }
     saved[block->first_lane + row] = state;
   }
@@ -147,7 +151,7 @@ VF_LOOP void VF_OWN(pass1_collapse)(const vf_block *block) {
       VF_OWN(state1) even;
       VF_OWN(state1) odd;
       vf_unzip_slots(&even, &odd, &saved[2 * pair], &saved[vf_partner(2 * pair, count)],
-                     sizeof even);
+                     sizeof even, span);
       VF_OWN(merge1)(&even, &odd, c);
       saved[pair] = even;
     }

@@ -43,13 +43,16 @@ VF_FORMULA_LOOP void VF_OWN(pass1_rows)(const vf_block *block) {
   VF_OWN(state1) *saved = block->states;
   for (int64_t row = 0; row < block->rows; row++) {
     VF_OWN(state1) state;
-    if (vf_has_a_group(columns, group)) {
+    state.others = vf_vec_of(1);
+    state.zeros = vf_ivec_of(0);
+    for (int64_t first = 0; first < grouped; first += vf_stretch(group)) {
       VF_OWN(state1) states[group];
       VF_UNROLL for (int k = 0; k < group; k++) {
         states[k].others = vf_vec_of(1);
         states[k].zeros = vf_ivec_of(0);
       }
-      for (int64_t column = 0; column < grouped; column += group * VF_WIDTH) {
+      const int64_t stretch_end = vf_end_of_stretch(first, grouped, group);
+      for (int64_t column = first; column < stretch_end; column += group * VF_WIDTH) {
         vf_vec self[group];
         vf_load_vecs(self, group, self_port, row, column);
         VF_UNROLL for (int k = 0; k < group; k++) {
@@ -58,11 +61,12 @@ VF_FORMULA_LOOP void VF_OWN(pass1_rows)(const vf_block *block) {
           states[k].zeros = vf_ivec_add(states[k].zeros, vf_ivec_from_mask(t2));
         }
       }
-      state = states[0];
-      VF_UNROLL for (int k = 1; k < group; k++) VF_OWN(merge1)(&state, &states[k]);
-    } else {
-      state.others = vf_vec_of(1);
-      state.zeros = vf_ivec_of(0);
+      VF_UNROLL for (int k = 1; k < group; k++) VF_OWN(merge1)(&states[0], &states[k]);
+      if (first > 0) {
+        VF_OWN(merge1)(&state, &states[0]);
+      } else {
+        state = states[0];
+      }
     }
     for (int64_t column = grouped; column < columns; column += VF_WIDTH) {
       const int64_t at = vf_fit(column, columns);
@@ -134,7 +138,7 @@ VF_FORMULA_LOOP void VF_OWN(pass1_collapse)(const vf_block *block) {
       VF_OWN(state1) even;
       VF_OWN(state1) odd;
       vf_unzip_slots(&even, &odd, &saved[2 * pair], &saved[vf_partner(2 * pair, count)],
-                     sizeof even);
+                     sizeof even, span);
       VF_OWN(merge1)(&even, &odd);
       saved[pair] = even;
     }
@@ -178,24 +182,24 @@ VF_FORMULA_LOOP void VF_OWN(rows)(const vf_block *block) {
       vf_load_vecs(self, group, self_port, row, column);
       vf_load_vecs(grad, group, grad_port, row, column);
       VF_UNROLL for (int k = 0; k < group; k++) {
-        const vf_vec grad_self = vf_vec_weigh(grad[k],
-                                              vf_vec_select(self[k] == vf_vec_of(0), lane.at_zero,
-                                                            vf_vec_select(lane.t1,
-                                                                          lane.others / self[k],
-                                                                          vf_vec_of(0))));
-        grad_self_out[k] = vf_vec_checked(grad_self);
+        grad_self_out[k] = vf_vec_weigh(grad[k],
+                                        vf_vec_select(self[k] == vf_vec_of(0), lane.at_zero,
+                                                      vf_vec_select(lane.t1, lane.others / self[k],
+                                                                    vf_vec_of(0))));
       }
+      vf_check_vecs(grad_self_out, group);
       vf_store_vecs(grad_self_port, row, column, grad_self_out, group);
     }
     for (int64_t column = grouped; column < columns; column += VF_WIDTH) {
       const int64_t at = vf_fit(column, columns);
       const vf_vec self = vf_load_vec(self_port, row, at);
       const vf_vec grad = vf_load_vec(grad_port, row, at);
-      const vf_vec grad_self = vf_vec_weigh(grad,
-                                            vf_vec_select(self == vf_vec_of(0), lane.at_zero,
-                                                          vf_vec_select(lane.t1, lane.others / self,
-                                                                        vf_vec_of(0))));
-      const vf_vec grad_self_out = vf_vec_checked(grad_self);
+      const vf_vec grad_self_out = vf_vec_checked(vf_vec_weigh(grad,
+                                                               vf_vec_select(self == vf_vec_of(0),
+                                                                             lane.at_zero,
+                                                                             vf_vec_select(lane.t1,
+                                                                                           lane.others / self,
+                                                                                           vf_vec_of(0)))));
       vf_store_vec(grad_self_port, row, at, grad_self_out);
     }
   }
@@ -218,14 +222,14 @@ VF_FORMULA_LOOP void VF_OWN(columns)(const vf_block *block) {
       vf_load_vecs(self, group, self_port, row, column);
       vf_load_vecs(grad, group, grad_port, row, column);
       VF_UNROLL for (int k = 0; k < group; k++) {
-        const vf_vec grad_self = vf_vec_weigh(grad[k],
-                                              vf_vec_select(self[k] == vf_vec_of(0),
-                                                            lanes[vector + k].at_zero,
-                                                            vf_vec_select(lanes[vector + k].t1,
-                                                                          lanes[vector + k].others / self[k],
-                                                                          vf_vec_of(0))));
-        grad_self_out[k] = vf_vec_checked(grad_self);
+        grad_self_out[k] = vf_vec_weigh(grad[k],
+                                        vf_vec_select(self[k] == vf_vec_of(0),
+                                                      lanes[vector + k].at_zero,
+                                                      vf_vec_select(lanes[vector + k].t1,
+                                                                    lanes[vector + k].others / self[k],
+                                                                    vf_vec_of(0))));
       }
+      vf_check_vecs(grad_self_out, group);
       vf_store_vecs(grad_self_port, row, column, grad_self_out, group);
     }
     for (int64_t column = grouped; column < columns; column += VF_WIDTH) {
@@ -233,13 +237,12 @@ VF_FORMULA_LOOP void VF_OWN(columns)(const vf_block *block) {
       const int64_t vector = vf_vector_at(column);
       const vf_vec self = vf_load_vec(self_port, row, at);
       const vf_vec grad = vf_load_vec(grad_port, row, at);
-      const vf_vec grad_self = vf_vec_weigh(grad,
-                                            vf_vec_select(self == vf_vec_of(0),
-                                                          lanes[vector].at_zero,
-                                                          vf_vec_select(lanes[vector].t1,
-                                                                        lanes[vector].others / self,
-                                                                        vf_vec_of(0))));
-      const vf_vec grad_self_out = vf_vec_checked(grad_self);
+      const vf_vec grad_self_out = vf_vec_checked(vf_vec_weigh(grad,
+                                                               vf_vec_select(self == vf_vec_of(0),
+                                                                             lanes[vector].at_zero,
+                                                                             vf_vec_select(lanes[vector].t1,
+                                                                                           lanes[vector].others / self,
+                                                                                           vf_vec_of(0)))));
       vf_store_vec(grad_self_port, row, at, grad_self_out);
     }
   }

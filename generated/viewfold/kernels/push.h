@@ -12,6 +12,7 @@
 VF_BEGIN_FORMULA
 
 VF_FORMULA_LOOP void VF_OWN(along)(vf_nest *nest) {
+  const int64_t lanes = nest->lanes;
   const int64_t n_index = nest->lengths[0];
   const vf_element *self_items = nest->ports[0].items;
   const vf_offset self_lane = nest->ports[0].lane;
@@ -21,7 +22,7 @@ VF_FORMULA_LOOP void VF_OWN(along)(vf_nest *nest) {
   const vf_offset result_out_index = nest->ports[1].strides[0];
   const int64_t limit_scalar = nest->args[0].integer;
   const bool t4_scalar = limit_scalar < 0;
-  for (int64_t lane = 0; lane < nest->lanes; lane++) {
+  for (int64_t lane = 0; lane < lanes; lane++) {
     int64_t seen_held = 0;
     vf_vec latest_held = vf_vec_of(0);
     for (int64_t index = 0; index < n_index; index++) {
@@ -33,9 +34,8 @@ VF_FORMULA_LOOP void VF_OWN(along)(vf_nest *nest) {
       }
       {
         const vf_vec self = vf_vec_of(vf_at(self_items, lane * self_lane + index * self_index));
-        const vf_vec literal1 = vf_vec_nan();
         const int64_t t1 = vf_int_sub(index, 1);
-        const vf_vec t3 = (vf_within(t1, n_index) ? latest_held : literal1);
+        const vf_vec t3 = (vf_within(t1, n_index) ? latest_held : vf_vec_nan());
         latest_held = vf_vec_select(vf_vec_is_nan(self), t3, self);
       }
       vf_put_one(result_out, lane * result_out_lane + index * result_out_index,
@@ -46,6 +46,7 @@ VF_FORMULA_LOOP void VF_OWN(along)(vf_nest *nest) {
 }
 
 VF_FORMULA_LOOP void VF_OWN(across)(vf_nest *nest) {
+  const int64_t lanes = nest->lanes;
   const int64_t n_index = nest->lengths[0];
   const vf_element *self_items = nest->ports[0].items;
   const vf_offset self_lane = nest->ports[0].lane;
@@ -57,8 +58,8 @@ VF_FORMULA_LOOP void VF_OWN(across)(vf_nest *nest) {
   vf_number *latest_items = nest->buffers[1];
   const int64_t limit_scalar = nest->args[0].integer;
   const bool t4_scalar = limit_scalar < 0;
-  for (int64_t lane_block = 0; lane_block < nest->lanes; lane_block += 64) {
-    const int64_t lane_end = vf_at_most(lane_block + 64, nest->lanes);
+  for (int64_t lane_block = 0; lane_block < lanes; lane_block += 64) {
+    const int64_t lane_end = vf_at_most(lane_block + 64, lanes);
     for (int64_t index = 0; index < n_index; index++) {
       for (int64_t lane = lane_block; lane < lane_end; lane += VF_WIDTH) {
         const unsigned count = vf_slots_before(lane_end, lane);
@@ -75,10 +76,9 @@ VF_FORMULA_LOOP void VF_OWN(across)(vf_nest *nest) {
         const unsigned count = vf_slots_before(lane_end, lane);
         const vf_vec self = vf_get_vec(self_items, lane * self_lane + index * self_index, self_lane,
                                        count);
-        const vf_vec literal1 = vf_vec_nan();
         const int64_t t1 = vf_int_sub(index, 1);
         const vf_vec t3 = (vf_within(t1, n_index) ? vf_get_vec(latest_items, lane - lane_block, 1,
-                                                               count) : literal1);
+                                                               count) : vf_vec_nan());
         vf_put_vec(latest_items, lane - lane_block, 1, count,
                    vf_vec_select(vf_vec_is_nan(self), t3, self));
       }
@@ -97,8 +97,8 @@ VF_FORMULA_LOOP void VF_OWN(across)(vf_nest *nest) {
 }
 
 static const vf_nest_buffer VF_OWN(across_buffers)[] = {
-    {64 * sizeof(int64_t), 0x0}, /* seen_items[] */
-    {64 * sizeof(vf_number), 0x0}, /* latest_items[] */
+    {64 * sizeof(int64_t), 0x0, 0x0}, /* seen_items[] */
+    {64 * sizeof(vf_number), 0x0, 0x0}, /* latest_items[] */
 };
 
 static const vf_nests VF_OWN(nests) = {
@@ -106,6 +106,7 @@ static const vf_nests VF_OWN(nests) = {
     .across = {VF_OWN(across), 2, VF_OWN(across_buffers)},
     .split = -1,
     .busiest = 0x1,
+    .favours_across = true,
     .narrow_operands = 0x0,
     .integer_results = 0x0,
     .scattered_results = 0x0,

@@ -13,6 +13,7 @@
 VF_BEGIN_FORMULA
 
 VF_FORMULA_LOOP void VF_OWN(along)(vf_nest *nest) {
+  const int64_t lanes = nest->lanes;
   const int64_t n_index = nest->lengths[0];
   const vf_element *self_items = nest->ports[0].items;
   const vf_offset self_lane = nest->ports[0].lane;
@@ -28,7 +29,7 @@ VF_FORMULA_LOOP void VF_OWN(along)(vf_nest *nest) {
   int64_t *seen_items = nest->buffers[1];
   const int64_t limit_scalar = nest->args[1].integer;
   const bool t6_scalar = limit_scalar < 0;
-  for (int64_t lane = 0; lane < nest->lanes; lane++) {
+  for (int64_t lane = 0; lane < lanes; lane++) {
     for (int64_t index = 0; index < n_index; index++) {
       {
         const vf_vec self = vf_vec_of(vf_at(self_items, lane * self_lane + index * self_index));
@@ -73,11 +74,12 @@ VF_FORMULA_LOOP void VF_OWN(along)(vf_nest *nest) {
 }
 
 static const vf_nest_buffer VF_OWN(along_buffers)[] = {
-    {1 * sizeof(vf_number), 0x1}, /* t1_items[index] */
-    {1 * sizeof(int64_t), 0x1}, /* seen_items[index] */
+    {1 * sizeof(vf_number), 0x1, 0x0}, /* t1_items[index] */
+    {1 * sizeof(int64_t), 0x1, 0x0}, /* seen_items[index] */
 };
 
 VF_FORMULA_LOOP void VF_OWN(across)(vf_nest *nest) {
+  const int64_t lanes = nest->lanes;
   const int64_t n_index = nest->lengths[0];
   const vf_element *self_items = nest->ports[0].items;
   const vf_offset self_lane = nest->ports[0].lane;
@@ -95,8 +97,8 @@ VF_FORMULA_LOOP void VF_OWN(across)(vf_nest *nest) {
   const vf_offset seen_index = 64;
   const int64_t limit_scalar = nest->args[1].integer;
   const bool t6_scalar = limit_scalar < 0;
-  for (int64_t lane_block = 0; lane_block < nest->lanes; lane_block += 64) {
-    const int64_t lane_end = vf_at_most(lane_block + 64, nest->lanes);
+  for (int64_t lane_block = 0; lane_block < lanes; lane_block += 64) {
+    const int64_t lane_end = vf_at_most(lane_block + 64, lanes);
     for (int64_t index = 0; index < n_index; index++) {
       for (int64_t lane = lane_block; lane < lane_end; lane += VF_WIDTH) {
         const unsigned count = vf_slots_before(lane_end, lane);
@@ -156,8 +158,8 @@ VF_FORMULA_LOOP void VF_OWN(across)(vf_nest *nest) {
 }
 
 static const vf_nest_buffer VF_OWN(across_buffers)[] = {
-    {64 * sizeof(vf_number), 0x1}, /* t1_items[index] */
-    {64 * sizeof(int64_t), 0x1}, /* seen_items[index] */
+    {64 * sizeof(vf_number), 0x1, 0x0}, /* t1_items[index] */
+    {64 * sizeof(int64_t), 0x1, 0x0}, /* seen_items[index] */
 };
 
 static const vf_nests VF_OWN(nests) = {

@@ -50,7 +50,11 @@ VF_FORMULA_LOOP void VF_OWN(pass1_rows)(const vf_block *block) {
   VF_OWN(state1) *saved = block->states;
   for (int64_t row = 0; row < block->rows; row++) {
     VF_OWN(state1) state;
-    if (vf_has_a_group(columns, group)) {
+    state.sum1 = vf_vec_of(0);
+    state.sum2 = vf_vec_of(0);
+    state.sum3 = vf_vec_of(0);
+    state.sum4 = vf_vec_of(0);
+    for (int64_t first = 0; first < grouped; first += vf_stretch(group)) {
       VF_OWN(state1) states[group];
       VF_UNROLL for (int k = 0; k < group; k++) {
         states[k].sum1 = vf_vec_of(0);
@@ -58,7 +62,8 @@ VF_FORMULA_LOOP void VF_OWN(pass1_rows)(const vf_block *block) {
         states[k].sum3 = vf_vec_of(0);
         states[k].sum4 = vf_vec_of(0);
       }
-      for (int64_t column = 0; column < grouped; column += group * VF_WIDTH) {
+      const int64_t stretch_end = vf_end_of_stretch(first, grouped, group);
+      for (int64_t column = first; column < stretch_end; column += group * VF_WIDTH) {
         vf_vec self[group];
         vf_vec grad_grad_self[group];
         vf_vec grad_grad_weight[group];
@@ -79,13 +84,12 @@ VF_FORMULA_LOOP void VF_OWN(pass1_rows)(const vf_block *block) {
                                                              vf_vec_weigh(grad_grad_self[k], t5));
         }
       }
-      state = states[0];
-      VF_UNROLL for (int k = 1; k < group; k++) VF_OWN(merge1)(&state, &states[k]);
-    } else {
-      state.sum1 = vf_vec_of(0);
-      state.sum2 = vf_vec_of(0);
-      state.sum3 = vf_vec_of(0);
-      state.sum4 = vf_vec_of(0);
+      VF_UNROLL for (int k = 1; k < group; k++) VF_OWN(merge1)(&states[0], &states[k]);
+      if (first > 0) {
+        VF_OWN(merge1)(&state, &states[0]);
+      } else {
+        state = states[0];
+      }
     }
     for (int64_t column = grouped; column < columns; column += VF_WIDTH) {
       const int64_t at = vf_fit(column, columns);
@@ -195,7 +199,7 @@ VF_FORMULA_LOOP void VF_OWN(pass1_collapse)(const vf_block *block) {
       VF_OWN(state1) even;
       VF_OWN(state1) odd;
       vf_unzip_slots(&even, &odd, &saved[2 * pair], &saved[vf_partner(2 * pair, count)],
-                     sizeof even);
+                     sizeof even, span);
       VF_OWN(merge1)(&even, &odd);
       saved[pair] = even;
     }
@@ -269,20 +273,20 @@ VF_FORMULA_LOOP void VF_OWN(rows)(const vf_block *block) {
       VF_UNROLL for (int k = 0; k < group; k++) {
         const vf_vec t12 = vf_vec_weigh_add(grad_grad_self[k], lane.rsqrt1,
                                             vf_vec_weigh(lane.t2, self[k]));
-        const vf_vec grad_grad = vf_vec_weigh_add(t12, weight[k],
-                                                  vf_vec_weigh(grad_grad_weight[k],
-                                                               self[k] * lane.rsqrt1));
-        const vf_vec grad_weight = vf_vec_weigh(t12, grad[k]);
         const vf_vec t13 = vf_vec_weigh_add(vf_vec_weigh(grad_grad_weight[k], grad[k]), lane.rsqrt1,
                                             vf_vec_weigh_add(lane.t2,
                                                              vf_vec_weigh(grad[k], weight[k]),
                                                              vf_vec_weigh(grad_grad_self[k],
                                                                           lane.t1)));
-        const vf_vec grad_self = vf_vec_weigh_add(lane.t3, self[k], t13);
-        grad_self_out[k] = vf_vec_checked(grad_self);
-        grad_grad_out[k] = vf_vec_checked(grad_grad);
-        grad_weight_out[k] = vf_vec_checked(grad_weight);
+        grad_self_out[k] = vf_vec_weigh_add(lane.t3, self[k], t13);
+        grad_grad_out[k] = vf_vec_weigh_add(t12, weight[k],
+                                            vf_vec_weigh(grad_grad_weight[k],
+                                                         self[k] * lane.rsqrt1));
+        grad_weight_out[k] = vf_vec_weigh(t12, grad[k]);
       }
+      vf_check_vecs(grad_self_out, group);
+      vf_check_vecs(grad_grad_out, group);
+      vf_check_vecs(grad_weight_out, group);
       vf_store_vecs(grad_self_port, row, column, grad_self_out, group);
       vf_store_vecs(grad_grad_port, row, column, grad_grad_out, group);
       vf_store_vecs(grad_weight_port, row, column, grad_weight_out, group);
@@ -295,16 +299,14 @@ VF_FORMULA_LOOP void VF_OWN(rows)(const vf_block *block) {
       const vf_vec grad = vf_load_vec(grad_port, row, at);
       const vf_vec weight = vf_load_vec(weight_port, row, at);
       const vf_vec t12 = vf_vec_weigh_add(grad_grad_self, lane.rsqrt1, vf_vec_weigh(lane.t2, self));
-      const vf_vec grad_grad = vf_vec_weigh_add(t12, weight,
-                                                vf_vec_weigh(grad_grad_weight, self * lane.rsqrt1));
-      const vf_vec grad_weight = vf_vec_weigh(t12, grad);
       const vf_vec t13 = vf_vec_weigh_add(vf_vec_weigh(grad_grad_weight, grad), lane.rsqrt1,
                                           vf_vec_weigh_add(lane.t2, vf_vec_weigh(grad, weight),
                                                            vf_vec_weigh(grad_grad_self, lane.t1)));
-      const vf_vec grad_self = vf_vec_weigh_add(lane.t3, self, t13);
-      const vf_vec grad_self_out = vf_vec_checked(grad_self);
-      const vf_vec grad_grad_out = vf_vec_checked(grad_grad);
-      const vf_vec grad_weight_out = vf_vec_checked(grad_weight);
+      const vf_vec grad_self_out = vf_vec_checked(vf_vec_weigh_add(lane.t3, self, t13));
+      const vf_vec grad_grad_out = vf_vec_checked(vf_vec_weigh_add(t12, weight,
+                                                                   vf_vec_weigh(grad_grad_weight,
+                                                                                self * lane.rsqrt1)));
+      const vf_vec grad_weight_out = vf_vec_checked(vf_vec_weigh(t12, grad));
       vf_store_vec(grad_self_port, row, at, grad_self_out);
       vf_store_vec(grad_grad_port, row, at, grad_grad_out);
       vf_store_vec(grad_weight_port, row, at, grad_weight_out);
@@ -344,21 +346,21 @@ VF_FORMULA_LOOP void VF_OWN(columns)(const vf_block *block) {
       VF_UNROLL for (int k = 0; k < group; k++) {
         const vf_vec t12 = vf_vec_weigh_add(grad_grad_self[k], lanes[vector + k].rsqrt1,
                                             vf_vec_weigh(lanes[vector + k].t2, self[k]));
-        const vf_vec grad_grad = vf_vec_weigh_add(t12, weight[k],
-                                                  vf_vec_weigh(grad_grad_weight[k],
-                                                               self[k] * lanes[vector + k].rsqrt1));
-        const vf_vec grad_weight = vf_vec_weigh(t12, grad[k]);
         const vf_vec t13 = vf_vec_weigh_add(vf_vec_weigh(grad_grad_weight[k], grad[k]),
                                             lanes[vector + k].rsqrt1,
                                             vf_vec_weigh_add(lanes[vector + k].t2,
                                                              vf_vec_weigh(grad[k], weight[k]),
                                                              vf_vec_weigh(grad_grad_self[k],
                                                                           lanes[vector + k].t1)));
-        const vf_vec grad_self = vf_vec_weigh_add(lanes[vector + k].t3, self[k], t13);
-        grad_self_out[k] = vf_vec_checked(grad_self);
-        grad_grad_out[k] = vf_vec_checked(grad_grad);
-        grad_weight_out[k] = vf_vec_checked(grad_weight);
+        grad_self_out[k] = vf_vec_weigh_add(lanes[vector + k].t3, self[k], t13);
+        grad_grad_out[k] = vf_vec_weigh_add(t12, weight[k],
+                                            vf_vec_weigh(grad_grad_weight[k],
+                                                         self[k] * lanes[vector + k].rsqrt1));
+        grad_weight_out[k] = vf_vec_weigh(t12, grad[k]);
       }
+      vf_check_vecs(grad_self_out, group);
+      vf_check_vecs(grad_grad_out, group);
+      vf_check_vecs(grad_weight_out, group);
       vf_store_vecs(grad_self_port, row, column, grad_self_out, group);
       vf_store_vecs(grad_grad_port, row, column, grad_grad_out, group);
       vf_store_vecs(grad_weight_port, row, column, grad_weight_out, group);
@@ -373,20 +375,17 @@ VF_FORMULA_LOOP void VF_OWN(columns)(const vf_block *block) {
       const vf_vec weight = vf_load_vec(weight_port, row, at);
       const vf_vec t12 = vf_vec_weigh_add(grad_grad_self, lanes[vector].rsqrt1,
                                           vf_vec_weigh(lanes[vector].t2, self));
-      const vf_vec grad_grad = vf_vec_weigh_add(t12, weight,
-                                                vf_vec_weigh(grad_grad_weight,
-                                                             self * lanes[vector].rsqrt1));
-      const vf_vec grad_weight = vf_vec_weigh(t12, grad);
       const vf_vec t13 = vf_vec_weigh_add(vf_vec_weigh(grad_grad_weight, grad),
                                           lanes[vector].rsqrt1,
                                           vf_vec_weigh_add(lanes[vector].t2,
                                                            vf_vec_weigh(grad, weight),
                                                            vf_vec_weigh(grad_grad_self,
                                                                         lanes[vector].t1)));
-      const vf_vec grad_self = vf_vec_weigh_add(lanes[vector].t3, self, t13);
-      const vf_vec grad_self_out = vf_vec_checked(grad_self);
-      const vf_vec grad_grad_out = vf_vec_checked(grad_grad);
-      const vf_vec grad_weight_out = vf_vec_checked(grad_weight);
+      const vf_vec grad_self_out = vf_vec_checked(vf_vec_weigh_add(lanes[vector].t3, self, t13));
+      const vf_vec grad_grad_out = vf_vec_checked(vf_vec_weigh_add(t12, weight,
+                                                                   vf_vec_weigh(grad_grad_weight,
+                                                                                self * lanes[vector].rsqrt1)));
+      const vf_vec grad_weight_out = vf_vec_checked(vf_vec_weigh(t12, grad));
       vf_store_vec(grad_self_port, row, at, grad_self_out);
       vf_store_vec(grad_grad_port, row, at, grad_grad_out);
       vf_store_vec(grad_weight_port, row, at, grad_weight_out);

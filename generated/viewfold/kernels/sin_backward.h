@@ -26,17 +26,16 @@ VF_FORMULA_LOOP void VF_OWN(rows)(const vf_block *block) {
       vf_load_vecs(self, group, self_port, row, column);
       vf_load_vecs(grad, group, grad_port, row, column);
       VF_UNROLL for (int k = 0; k < group; k++) {
-        const vf_vec grad_self = vf_vec_weigh(grad[k], vf_vec_cos(self[k]));
-        grad_self_out[k] = vf_vec_checked(grad_self);
+        grad_self_out[k] = vf_vec_weigh(grad[k], vf_vec_cos(self[k]));
       }
+      vf_check_vecs(grad_self_out, group);
       vf_store_vecs(grad_self_port, row, column, grad_self_out, group);
     }
     for (int64_t column = grouped; column < columns; column += VF_WIDTH) {
       const int64_t at = vf_fit(column, columns);
       const vf_vec self = vf_load_vec(self_port, row, at);
       const vf_vec grad = vf_load_vec(grad_port, row, at);
-      const vf_vec grad_self = vf_vec_weigh(grad, vf_vec_cos(self));
-      const vf_vec grad_self_out = vf_vec_checked(grad_self);
+      const vf_vec grad_self_out = vf_vec_checked(vf_vec_weigh(grad, vf_vec_cos(self)));
       vf_store_vec(grad_self_port, row, at, grad_self_out);
     }
   }

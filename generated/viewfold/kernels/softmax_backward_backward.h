@@ -77,22 +77,26 @@ VF_FORMULA_LOOP void VF_OWN(pass1_rows)(const vf_block *block) {
   VF_OWN(state1) *saved = block->states;
   for (int64_t row = 0; row < block->rows; row++) {
     VF_OWN(state1) state;
-    if (vf_has_a_group(columns, group)) {
+    state.amax1 = vf_vec_lowest();
+    for (int64_t first = 0; first < grouped; first += vf_stretch(group)) {
       VF_OWN(state1) states[group];
       VF_UNROLL for (int k = 0; k < group; k++) {
         states[k].amax1 = vf_vec_lowest();
       }
-      for (int64_t column = 0; column < grouped; column += group * VF_WIDTH) {
+      const int64_t stretch_end = vf_end_of_stretch(first, grouped, group);
+      for (int64_t column = first; column < stretch_end; column += group * VF_WIDTH) {
         vf_vec self[group];
         vf_load_vecs(self, group, self_port, row, column);
         VF_UNROLL for (int k = 0; k < group; k++) {
           states[k].amax1 = vf_vec_maximum(self[k], states[k].amax1);
         }
       }
-      state = states[0];
-      VF_UNROLL for (int k = 1; k < group; k++) VF_OWN(merge1)(&state, &states[k]);
-    } else {
-      state.amax1 = vf_vec_lowest();
+      VF_UNROLL for (int k = 1; k < group; k++) VF_OWN(merge1)(&states[0], &states[k]);
+      if (first > 0) {
+        VF_OWN(merge1)(&state, &states[0]);
+      } else {
+        state = states[0];
+      }
     }
     for (int64_t column = grouped; column < columns; column += VF_WIDTH) {
       const int64_t at = vf_fit(column, columns);
@@ -156,7 +160,7 @@ VF_FORMULA_LOOP void VF_OWN(pass1_collapse)(const vf_block *block) {
       VF_OWN(state1) even;
       VF_OWN(state1) odd;
       vf_unzip_slots(&even, &odd, &saved[2 * pair], &saved[vf_partner(2 * pair, count)],
-                     sizeof even);
+                     sizeof even, span);
       VF_OWN(merge1)(&even, &odd);
       saved[pair] = even;
     }
@@ -195,7 +199,12 @@ VF_FORMULA_LOOP void VF_OWN(pass2_rows)(const vf_block *block) {
   for (int64_t row = 0; row < block->rows; row++) {
     const VF_OWN(lane) lane = VF_OWN(lane_of)(block, row);
     VF_OWN(state2) state;
-    if (vf_has_a_group(columns, group)) {
+    state.sum1 = vf_vec_of(0);
+    state.sum2 = vf_vec_of(0);
+    state.sum3 = vf_vec_of(0);
+    state.sum4 = vf_vec_of(0);
+    state.sum5 = vf_ivec_of(0);
+    for (int64_t first = 0; first < grouped; first += vf_stretch(group)) {
       VF_OWN(state2) states[group];
       VF_UNROLL for (int k = 0; k < group; k++) {
         states[k].sum1 = vf_vec_of(0);
@@ -204,7 +213,8 @@ VF_FORMULA_LOOP void VF_OWN(pass2_rows)(const vf_block *block) {
         states[k].sum4 = vf_vec_of(0);
         states[k].sum5 = vf_ivec_of(0);
       }
-      for (int64_t column = 0; column < grouped; column += group * VF_WIDTH) {
+      const int64_t stretch_end = vf_end_of_stretch(first, grouped, group);
+      for (int64_t column = first; column < stretch_end; column += group * VF_WIDTH) {
         vf_vec self[group];
         vf_vec grad_grad_self[group];
         vf_vec grad[group];
@@ -222,14 +232,12 @@ VF_FORMULA_LOOP void VF_OWN(pass2_rows)(const vf_block *block) {
         }
         if (keeps) vf_store_kept_vecs(weight_port, row, column, weight, group);
       }
-      state = states[0];
-      VF_UNROLL for (int k = 1; k < group; k++) VF_OWN(merge2)(&state, &states[k]);
-    } else {
-      state.sum1 = vf_vec_of(0);
-      state.sum2 = vf_vec_of(0);
-      state.sum3 = vf_vec_of(0);
-      state.sum4 = vf_vec_of(0);
-      state.sum5 = vf_ivec_of(0);
+      VF_UNROLL for (int k = 1; k < group; k++) VF_OWN(merge2)(&states[0], &states[k]);
+      if (first > 0) {
+        VF_OWN(merge2)(&state, &states[0]);
+      } else {
+        state = states[0];
+      }
     }
     for (int64_t column = grouped; column < columns; column += VF_WIDTH) {
       const int64_t at = vf_fit(column, columns);
@@ -336,7 +344,7 @@ VF_FORMULA_LOOP void VF_OWN(pass2_collapse)(const vf_block *block) {
       VF_OWN(state2) even;
       VF_OWN(state2) odd;
       vf_unzip_slots(&even, &odd, &saved[2 * pair], &saved[vf_partner(2 * pair, count)],
-                     sizeof even);
+                     sizeof even, span);
       VF_OWN(merge2)(&even, &odd);
       saved[pair] = even;
     }
@@ -384,13 +392,16 @@ VF_FORMULA_LOOP void VF_OWN(pass3_rows)(const vf_block *block) {
   for (int64_t row = 0; row < block->rows; row++) {
     const VF_OWN(lane) lane = VF_OWN(lane_of)(block, row);
     VF_OWN(state3) state;
-    if (vf_has_a_group(columns, group)) {
+    state.sum6 = vf_vec_of(0);
+    state.sum7 = vf_vec_of(0);
+    for (int64_t first = 0; first < grouped; first += vf_stretch(group)) {
       VF_OWN(state3) states[group];
       VF_UNROLL for (int k = 0; k < group; k++) {
         states[k].sum6 = vf_vec_of(0);
         states[k].sum7 = vf_vec_of(0);
       }
-      for (int64_t column = 0; column < grouped; column += group * VF_WIDTH) {
+      const int64_t stretch_end = vf_end_of_stretch(first, grouped, group);
+      for (int64_t column = first; column < stretch_end; column += group * VF_WIDTH) {
         vf_vec grad_grad_self[group];
         vf_vec grad[group];
         vf_load_vecs(grad_grad_self, group, grad_grad_self_port, row, column);
@@ -413,11 +424,12 @@ VF_FORMULA_LOOP void VF_OWN(pass3_rows)(const vf_block *block) {
                                             states[k].sum7);
         }
       }
-      state = states[0];
-      VF_UNROLL for (int k = 1; k < group; k++) VF_OWN(merge3)(&state, &states[k]);
-    } else {
-      state.sum6 = vf_vec_of(0);
-      state.sum7 = vf_vec_of(0);
+      VF_UNROLL for (int k = 1; k < group; k++) VF_OWN(merge3)(&states[0], &states[k]);
+      if (first > 0) {
+        VF_OWN(merge3)(&state, &states[0]);
+      } else {
+        state = states[0];
+      }
     }
     for (int64_t column = grouped; column < columns; column += VF_WIDTH) {
       const int64_t at = vf_fit(column, columns);
@@ -525,7 +537,7 @@ VF_FORMULA_LOOP void VF_OWN(pass3_collapse)(const vf_block *block) {
       VF_OWN(state3) even;
       VF_OWN(state3) odd;
       vf_unzip_slots(&even, &odd, &saved[2 * pair], &saved[vf_partner(2 * pair, count)],
-                     sizeof even);
+                     sizeof even, span);
       VF_OWN(merge3)(&even, &odd);
       saved[pair] = even;
     }
@@ -591,18 +603,17 @@ VF_FORMULA_LOOP void VF_OWN(rows)(const vf_block *block) {
         }
       }
       VF_UNROLL for (int k = 0; k < group; k++) {
-        const vf_vec grad_grad = vf_vec_weigh_add(lane.t3, weight[k],
-                                                  vf_vec_weigh(grad_grad_self[k],
-                                                               weight[k] * lane.scale));
         const vf_vec grad_weight = vf_vec_weigh_add(vf_vec_weigh(grad_grad_self[k],
                                                                  grad[k] - lane.t1), lane.scale,
                                                     vf_vec_weigh(lane.t3, grad[k])) + lane.t6;
-        const vf_vec grad_self = vf_vec_weigh_add(grad_weight, weight[k],
-                                                  vf_vec_select(self[k] == lane.amax1, lane.t7,
-                                                                lane.t8));
-        grad_self_out[k] = vf_vec_checked(grad_self);
-        grad_grad_out[k] = vf_vec_checked(grad_grad);
+        grad_self_out[k] = vf_vec_weigh_add(grad_weight, weight[k],
+                                            vf_vec_select(self[k] == lane.amax1, lane.t7, lane.t8));
+        grad_grad_out[k] = vf_vec_weigh_add(lane.t3, weight[k],
+                                            vf_vec_weigh(grad_grad_self[k],
+                                                         weight[k] * lane.scale));
       }
+      vf_check_vecs(grad_self_out, group);
+      vf_check_vecs(grad_grad_out, group);
       vf_store_vecs(grad_self_port, row, column, grad_self_out, group);
       vf_store_vecs(grad_grad_port, row, column, grad_grad_out, group);
     }
@@ -617,16 +628,16 @@ VF_FORMULA_LOOP void VF_OWN(rows)(const vf_block *block) {
       } else {
         weight = vf_vec_exp_nonpositive(self - lane.amax1);
       }
-      const vf_vec grad_grad = vf_vec_weigh_add(lane.t3, weight,
-                                                vf_vec_weigh(grad_grad_self, weight * lane.scale));
       const vf_vec grad_weight = vf_vec_weigh_add(vf_vec_weigh(grad_grad_self, grad - lane.t1),
                                                   lane.scale,
                                                   vf_vec_weigh(lane.t3, grad)) + lane.t6;
-      const vf_vec grad_self = vf_vec_weigh_add(grad_weight, weight,
-                                                vf_vec_select(self == lane.amax1, lane.t7,
-                                                              lane.t8));
-      const vf_vec grad_self_out = vf_vec_checked(grad_self);
-      const vf_vec grad_grad_out = vf_vec_checked(grad_grad);
+      const vf_vec grad_self_out = vf_vec_checked(vf_vec_weigh_add(grad_weight, weight,
+                                                                   vf_vec_select(self == lane.amax1,
+                                                                                 lane.t7,
+                                                                                 lane.t8)));
+      const vf_vec grad_grad_out = vf_vec_checked(vf_vec_weigh_add(lane.t3, weight,
+                                                                   vf_vec_weigh(grad_grad_self,
+                                                                                weight * lane.scale)));
       vf_store_vec(grad_self_port, row, at, grad_self_out);
       vf_store_vec(grad_grad_port, row, at, grad_grad_out);
     }
@@ -665,21 +676,21 @@ VF_FORMULA_LOOP void VF_OWN(columns)(const vf_block *block) {
         }
       }
       VF_UNROLL for (int k = 0; k < group; k++) {
-        const vf_vec grad_grad = vf_vec_weigh_add(lanes[vector + k].t3, weight[k],
-                                                  vf_vec_weigh(grad_grad_self[k],
-                                                               weight[k] * lanes[vector + k].scale));
         const vf_vec grad_weight = vf_vec_weigh_add(vf_vec_weigh(grad_grad_self[k],
                                                                  grad[k] - lanes[vector + k].t1),
                                                     lanes[vector + k].scale,
                                                     vf_vec_weigh(lanes[vector + k].t3,
                                                                  grad[k])) + lanes[vector + k].t6;
-        const vf_vec grad_self = vf_vec_weigh_add(grad_weight, weight[k],
-                                                  vf_vec_select(self[k] == lanes[vector + k].amax1,
-                                                                lanes[vector + k].t7,
-                                                                lanes[vector + k].t8));
-        grad_self_out[k] = vf_vec_checked(grad_self);
-        grad_grad_out[k] = vf_vec_checked(grad_grad);
+        grad_self_out[k] = vf_vec_weigh_add(grad_weight, weight[k],
+                                            vf_vec_select(self[k] == lanes[vector + k].amax1,
+                                                          lanes[vector + k].t7,
+                                                          lanes[vector + k].t8));
+        grad_grad_out[k] = vf_vec_weigh_add(lanes[vector + k].t3, weight[k],
+                                            vf_vec_weigh(grad_grad_self[k],
+                                                         weight[k] * lanes[vector + k].scale));
       }
+      vf_check_vecs(grad_self_out, group);
+      vf_check_vecs(grad_grad_out, group);
       vf_store_vecs(grad_self_port, row, column, grad_self_out, group);
       vf_store_vecs(grad_grad_port, row, column, grad_grad_out, group);
     }
@@ -695,19 +706,18 @@ VF_FORMULA_LOOP void VF_OWN(columns)(const vf_block *block) {
       } else {
         weight = vf_vec_exp_nonpositive(self - lanes[vector].amax1);
       }
-      const vf_vec grad_grad = vf_vec_weigh_add(lanes[vector].t3, weight,
-                                                vf_vec_weigh(grad_grad_self,
-                                                             weight * lanes[vector].scale));
       const vf_vec grad_weight = vf_vec_weigh_add(vf_vec_weigh(grad_grad_self,
                                                                grad - lanes[vector].t1),
                                                   lanes[vector].scale,
                                                   vf_vec_weigh(lanes[vector].t3,
                                                                grad)) + lanes[vector].t6;
-      const vf_vec grad_self = vf_vec_weigh_add(grad_weight, weight,
-                                                vf_vec_select(self == lanes[vector].amax1,
-                                                              lanes[vector].t7, lanes[vector].t8));
-      const vf_vec grad_self_out = vf_vec_checked(grad_self);
-      const vf_vec grad_grad_out = vf_vec_checked(grad_grad);
+      const vf_vec grad_self_out = vf_vec_checked(vf_vec_weigh_add(grad_weight, weight,
+                                                                   vf_vec_select(self == lanes[vector].amax1,
+                                                                                 lanes[vector].t7,
+                                                                                 lanes[vector].t8)));
+      const vf_vec grad_grad_out = vf_vec_checked(vf_vec_weigh_add(lanes[vector].t3, weight,
+                                                                   vf_vec_weigh(grad_grad_self,
+                                                                                weight * lanes[vector].scale)));
       vf_store_vec(grad_self_port, row, at, grad_self_out);
       vf_store_vec(grad_grad_port, row, at, grad_grad_out);
     }

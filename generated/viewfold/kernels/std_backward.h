@@ -47,12 +47,18 @@ VF_FORMULA_LOOP void VF_OWN(pass1_rows)(const vf_block *block) {
   VF_OWN(state1) *saved = block->states;
   for (int64_t row = 0; row < block->rows; row++) {
     VF_OWN(state1) state;
-    int64_t seen = 0;
-    if (vf_has_a_group(columns, group)) {
+    {
+      const vf_vec self = vf_load_vec(self_port, row, 0);
+      state.origin1 = self;
+      state.offset1 = vf_vec_of(0);
+      state.squares1 = vf_vec_of(0);
+      state.tally1 = vf_vec_of(0);
+    }
+    for (int64_t first = 0; first < grouped; first += vf_stretch(group)) {
       VF_OWN(state1) states[group];
       {
         vf_vec self[group];
-        vf_load_vecs(self, group, self_port, row, 0);
+        vf_load_vecs(self, group, self_port, row, first);
         VF_UNROLL for (int k = 0; k < group; k++) {
           states[k].origin1 = self[k];
           states[k].offset1 = vf_vec_of(0);
@@ -60,7 +66,9 @@ VF_FORMULA_LOOP void VF_OWN(pass1_rows)(const vf_block *block) {
           states[k].tally1 = vf_vec_of(0);
         }
       }
-      for (int64_t column = 0; column < grouped; column += group * VF_WIDTH) {
+      int64_t seen = 0;
+      const int64_t stretch_end = vf_end_of_stretch(first, grouped, group);
+      for (int64_t column = first; column < stretch_end; column += group * VF_WIDTH) {
         vf_vec self[group];
         vf_load_vecs(self, group, self_port, row, column);
         VF_UNROLL for (int k = 0; k < group; k++) {
@@ -74,21 +82,18 @@ VF_FORMULA_LOOP void VF_OWN(pass1_rows)(const vf_block *block) {
         }
         seen = seen + 1;
       }
-      state = states[0];
-      VF_UNROLL for (int k = 1; k < group; k++) VF_OWN(merge1)(&state, &states[k]);
-      seen = seen * group;
-    } else {
-      const vf_vec self = vf_load_vec(self_port, row, 0);
-      state.origin1 = self;
-      state.offset1 = vf_vec_of(0);
-      state.squares1 = vf_vec_of(0);
-      state.tally1 = vf_vec_of(0);
+      VF_UNROLL for (int k = 1; k < group; k++) VF_OWN(merge1)(&states[0], &states[k]);
+      if (first > 0) {
+        VF_OWN(merge1)(&state, &states[0]);
+      } else {
+        state = states[0];
+      }
     }
     for (int64_t column = grouped; column < columns; column += VF_WIDTH) {
       const int64_t at = vf_fit(column, columns);
       const VF_OWN(state1) before = state;
       const vf_vec self = vf_load_vec(self_port, row, at);
-      const vf_vec t4 = vf_vec_of(seen) + vf_vec_of(1);
+      const vf_vec t4 = vf_vec_of(vf_vector_at(column)) + vf_vec_of(1);
       const vf_vec shifted = self - state.origin1;
       const vf_vec deviation = shifted - state.offset1;
       const vf_vec t5 = vf_vec_fma(deviation, vf_vec_of(1) / t4, state.offset1);
@@ -96,7 +101,6 @@ VF_FORMULA_LOOP void VF_OWN(pass1_rows)(const vf_block *block) {
       state.squares1 = vf_vec_fma(deviation, shifted - t5, state.squares1);
       state.tally1 = t4;
       if (at < column) vf_restore_slots(&state, &before, sizeof state, column - at);
-      seen = seen + 1;
     }
     saved[block->first_lane + row] = state;
   }
@@ -174,7 +178,7 @@ VF_FORMULA_LOOP void VF_OWN(pass1_collapse)(const vf_block *block) {
       VF_OWN(state1) even;
       VF_OWN(state1) odd;
       vf_unzip_slots(&even, &odd, &saved[2 * pair], &saved[vf_partner(2 * pair, count)],
-                     sizeof even);
+                     sizeof even, span);
       VF_OWN(merge1)(&even, &odd);
       saved[pair] = even;
     }
@@ -222,16 +226,16 @@ VF_FORMULA_LOOP void VF_OWN(rows)(const vf_block *block) {
       vf_vec grad_self_out[group];
       vf_load_vecs(self, group, self_port, row, column);
       VF_UNROLL for (int k = 0; k < group; k++) {
-        const vf_vec grad_self = vf_vec_weigh(lane.t1, self[k] - lane.origin1 - lane.offset1);
-        grad_self_out[k] = vf_vec_checked(grad_self);
+        grad_self_out[k] = vf_vec_weigh(lane.t1, self[k] - lane.origin1 - lane.offset1);
       }
+      vf_check_vecs(grad_self_out, group);
       vf_store_vecs(grad_self_port, row, column, grad_self_out, group);
     }
     for (int64_t column = grouped; column < columns; column += VF_WIDTH) {
       const int64_t at = vf_fit(column, columns);
       const vf_vec self = vf_load_vec(self_port, row, at);
-      const vf_vec grad_self = vf_vec_weigh(lane.t1, self - lane.origin1 - lane.offset1);
-      const vf_vec grad_self_out = vf_vec_checked(grad_self);
+      const vf_vec grad_self_out = vf_vec_checked(vf_vec_weigh(lane.t1,
+                                                               self - lane.origin1 - lane.offset1));
       vf_store_vec(grad_self_port, row, at, grad_self_out);
     }
   }
@@ -251,19 +255,18 @@ VF_FORMULA_LOOP void VF_OWN(columns)(const vf_block *block) {
       vf_vec grad_self_out[group];
       vf_load_vecs(self, group, self_port, row, column);
       VF_UNROLL for (int k = 0; k < group; k++) {
-        const vf_vec grad_self = vf_vec_weigh(lanes[vector + k].t1,
-                                              self[k] - lanes[vector + k].origin1 - lanes[vector + k].offset1);
-        grad_self_out[k] = vf_vec_checked(grad_self);
+        grad_self_out[k] = vf_vec_weigh(lanes[vector + k].t1,
+                                        self[k] - lanes[vector + k].origin1 - lanes[vector + k].offset1);
       }
+      vf_check_vecs(grad_self_out, group);
       vf_store_vecs(grad_self_port, row, column, grad_self_out, group);
     }
     for (int64_t column = grouped; column < columns; column += VF_WIDTH) {
       const int64_t at = vf_fit(column, columns);
       const int64_t vector = vf_vector_at(column);
       const vf_vec self = vf_load_vec(self_port, row, at);
-      const vf_vec grad_self = vf_vec_weigh(lanes[vector].t1,
-                                            self - lanes[vector].origin1 - lanes[vector].offset1);
-      const vf_vec grad_self_out = vf_vec_checked(grad_self);
+      const vf_vec grad_self_out = vf_vec_checked(vf_vec_weigh(lanes[vector].t1,
+                                                               self - lanes[vector].origin1 - lanes[vector].offset1));
       vf_store_vec(grad_self_port, row, at, grad_self_out);
     }
   }

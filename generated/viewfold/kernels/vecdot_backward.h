@@ -31,11 +31,11 @@ VF_FORMULA_LOOP void VF_OWN(rows)(const vf_block *block) {
       vf_load_vecs(grad, group, grad_port, row, column);
       vf_load_vecs(other1, group, other1_port, row, column);
       VF_UNROLL for (int k = 0; k < group; k++) {
-        const vf_vec grad_self = vf_vec_weigh(grad[k], other1[k]);
-        const vf_vec grad_other = vf_vec_weigh(grad[k], self[k]);
-        grad_self_out[k] = vf_vec_checked(grad_self);
-        grad_other_out[k] = vf_vec_checked(grad_other);
+        grad_self_out[k] = vf_vec_weigh(grad[k], other1[k]);
+        grad_other_out[k] = vf_vec_weigh(grad[k], self[k]);
       }
+      vf_check_vecs(grad_self_out, group);
+      vf_check_vecs(grad_other_out, group);
       vf_store_vecs(grad_self_port, row, column, grad_self_out, group);
       vf_store_vecs(grad_other_port, row, column, grad_other_out, group);
     }
@@ -44,10 +44,8 @@ VF_FORMULA_LOOP void VF_OWN(rows)(const vf_block *block) {
       const vf_vec self = vf_load_vec(self_port, row, at);
       const vf_vec grad = vf_load_vec(grad_port, row, at);
       const vf_vec other1 = vf_load_vec(other1_port, row, at);
-      const vf_vec grad_self = vf_vec_weigh(grad, other1);
-      const vf_vec grad_other = vf_vec_weigh(grad, self);
-      const vf_vec grad_self_out = vf_vec_checked(grad_self);
-      const vf_vec grad_other_out = vf_vec_checked(grad_other);
+      const vf_vec grad_self_out = vf_vec_checked(vf_vec_weigh(grad, other1));
+      const vf_vec grad_other_out = vf_vec_checked(vf_vec_weigh(grad, self));
       vf_store_vec(grad_self_port, row, at, grad_self_out);
       vf_store_vec(grad_other_port, row, at, grad_other_out);
     }

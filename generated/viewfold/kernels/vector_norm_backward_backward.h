@@ -124,14 +124,18 @@ VF_FORMULA_LOOP void VF_OWN(pass1_rows)(const vf_block *block) {
   VF_OWN(state1) *saved = block->states;
   for (int64_t row = 0; row < block->rows; row++) {
     VF_OWN(state1) state;
-    if (vf_has_a_group(columns, group)) {
+    state.total = vf_vec_of(0);
+    state.amax1 = vf_vec_lowest();
+    state.amin1 = vf_vec_highest();
+    for (int64_t first = 0; first < grouped; first += vf_stretch(group)) {
       VF_OWN(state1) states[group];
       VF_UNROLL for (int k = 0; k < group; k++) {
         states[k].total = vf_vec_of(0);
         states[k].amax1 = vf_vec_lowest();
         states[k].amin1 = vf_vec_highest();
       }
-      for (int64_t column = 0; column < grouped; column += group * VF_WIDTH) {
+      const int64_t stretch_end = vf_end_of_stretch(first, grouped, group);
+      for (int64_t column = first; column < stretch_end; column += group * VF_WIDTH) {
         vf_vec self[group];
         vf_load_vecs(self, group, self_port, row, column);
         VF_UNROLL for (int k = 0; k < group; k++) {
@@ -145,12 +149,12 @@ VF_FORMULA_LOOP void VF_OWN(pass1_rows)(const vf_block *block) {
           states[k].amin1 = vf_vec_minimum(size, states[k].amin1);
         }
       }
-      state = states[0];
-      VF_UNROLL for (int k = 1; k < group; k++) VF_OWN(merge1)(&state, &states[k]);
-    } else {
-      state.total = vf_vec_of(0);
-      state.amax1 = vf_vec_lowest();
-      state.amin1 = vf_vec_highest();
+      VF_UNROLL for (int k = 1; k < group; k++) VF_OWN(merge1)(&states[0], &states[k]);
+      if (first > 0) {
+        VF_OWN(merge1)(&state, &states[0]);
+      } else {
+        state = states[0];
+      }
     }
     for (int64_t column = grouped; column < columns; column += VF_WIDTH) {
       const int64_t at = vf_fit(column, columns);
@@ -245,7 +249,7 @@ VF_FORMULA_LOOP void VF_OWN(pass1_collapse)(const vf_block *block) {
       VF_OWN(state1) even;
       VF_OWN(state1) odd;
       vf_unzip_slots(&even, &odd, &saved[2 * pair], &saved[vf_partner(2 * pair, count)],
-                     sizeof even);
+                     sizeof even, span);
       VF_OWN(merge1)(&even, &odd);
       saved[pair] = even;
     }
@@ -351,7 +355,23 @@ VF_FORMULA_LOOP void VF_OWN(pass2_rows)(const vf_block *block) {
   for (int64_t row = 0; row < block->rows; row++) {
     const VF_OWN(lane) lane = VF_OWN(lane_of)(block, row);
     VF_OWN(state2) state;
-    if (vf_has_a_group(columns, group)) {
+    state.sum1 = vf_ivec_of(0);
+    state.sum2 = vf_ivec_of(0);
+    state.sum3 = vf_vec_of(0);
+    state.any1 = vf_mask_of(0);
+    state.sum4 = vf_vec_of(0);
+    state.any2 = vf_mask_of(0);
+    state.sum5 = vf_vec_of(0);
+    state.any3 = vf_mask_of(0);
+    state.sum6 = vf_vec_of(0);
+    state.any4 = vf_mask_of(0);
+    state.sum7 = vf_vec_of(0);
+    state.any5 = vf_mask_of(0);
+    state.sum8 = vf_vec_of(0);
+    state.any6 = vf_mask_of(0);
+    state.sum9 = vf_vec_of(0);
+    state.any7 = vf_mask_of(0);
+    for (int64_t first = 0; first < grouped; first += vf_stretch(group)) {
       VF_OWN(state2) states[group];
       VF_UNROLL for (int k = 0; k < group; k++) {
         states[k].sum1 = vf_ivec_of(0);
@@ -371,7 +391,8 @@ VF_FORMULA_LOOP void VF_OWN(pass2_rows)(const vf_block *block) {
         states[k].sum9 = vf_vec_of(0);
         states[k].any7 = vf_mask_of(0);
       }
-      for (int64_t column = 0; column < grouped; column += group * VF_WIDTH) {
+      const int64_t stretch_end = vf_end_of_stretch(first, grouped, group);
+      for (int64_t column = first; column < stretch_end; column += group * VF_WIDTH) {
         vf_vec self[group];
         vf_vec grad_grad_self[group];
         vf_vec pow1[group];
@@ -421,25 +442,12 @@ VF_FORMULA_LOOP void VF_OWN(pass2_rows)(const vf_block *block) {
         }
         if (keeps) vf_store_kept_vecs(pow1_port, row, column, pow1, group);
       }
-      state = states[0];
-      VF_UNROLL for (int k = 1; k < group; k++) VF_OWN(merge2)(&state, &states[k]);
-    } else {
-      state.sum1 = vf_ivec_of(0);
-      state.sum2 = vf_ivec_of(0);
-      state.sum3 = vf_vec_of(0);
-      state.any1 = vf_mask_of(0);
-      state.sum4 = vf_vec_of(0);
-      state.any2 = vf_mask_of(0);
-      state.sum5 = vf_vec_of(0);
-      state.any3 = vf_mask_of(0);
-      state.sum6 = vf_vec_of(0);
-      state.any4 = vf_mask_of(0);
-      state.sum7 = vf_vec_of(0);
-      state.any5 = vf_mask_of(0);
-      state.sum8 = vf_vec_of(0);
-      state.any6 = vf_mask_of(0);
-      state.sum9 = vf_vec_of(0);
-      state.any7 = vf_mask_of(0);
+      VF_UNROLL for (int k = 1; k < group; k++) VF_OWN(merge2)(&states[0], &states[k]);
+      if (first > 0) {
+        VF_OWN(merge2)(&state, &states[0]);
+      } else {
+        state = states[0];
+      }
     }
     for (int64_t column = grouped; column < columns; column += VF_WIDTH) {
       const int64_t at = vf_fit(column, columns);
@@ -665,7 +673,7 @@ VF_FORMULA_LOOP void VF_OWN(pass2_collapse)(const vf_block *block) {
       VF_OWN(state2) even;
       VF_OWN(state2) odd;
       vf_unzip_slots(&even, &odd, &saved[2 * pair], &saved[vf_partner(2 * pair, count)],
-                     sizeof even);
+                     sizeof even, span);
       VF_OWN(merge2)(&even, &odd);
       saved[pair] = even;
     }
@@ -870,8 +878,9 @@ VF_FORMULA_LOOP void VF_OWN(rows)(const vf_block *block) {
                                                                                          vf_vec_weigh(grad_size,
                                                                                                       sign1),
                                                                                          vf_vec_of(0));
-        grad_self_out[k] = vf_vec_checked(vf_vec_select(t109 | t108, grad_self, vf_vec_of(0)));
+        grad_self_out[k] = vf_vec_select(t109 | t108, grad_self, vf_vec_of(0));
       }
+      vf_check_vecs(grad_self_out, group);
       vf_store_vecs(grad_self_port, row, column, grad_self_out, group);
     }
     for (int64_t column = grouped; column < columns; column += VF_WIDTH) {
@@ -1018,8 +1027,9 @@ VF_FORMULA_LOOP void VF_OWN(columns)(const vf_block *block) {
                                                                                          vf_vec_weigh(grad_size,
                                                                                                       sign1),
                                                                                          vf_vec_of(0));
-        grad_self_out[k] = vf_vec_checked(vf_vec_select(t109 | t108, grad_self, vf_vec_of(0)));
+        grad_self_out[k] = vf_vec_select(t109 | t108, grad_self, vf_vec_of(0));
       }
+      vf_check_vecs(grad_self_out, group);
       vf_store_vecs(grad_self_port, row, column, grad_self_out, group);
     }
     for (int64_t column = grouped; column < columns; column += VF_WIDTH) {
