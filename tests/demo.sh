@@ -5,9 +5,10 @@ demo=${top_builddir:?}/examples/demo/demo
 
 output=$("$demo")
 printf '%s\n' "$output"
-for expected in 'x has mean 44.325 ' 'standard deviation 0.999997' '-0.9129' '19.25' \
-  'every_nth(dim=-1, n=3).transpose(dim0=0, dim1=-1)'; do
-  printf '%s\n' "$output" | grep -qF -e "$expected" || { echo "missing: $expected"; exit 1; }
+for expected in '-0.8819 -0.441 0.441 1.764 0.8819 -0.441 -1.323' '[2, 3] -0.441 1.764 -0.441' \
+  'slice(dim=-1, start=1, end=None, step=1).every_nth(step=2)' '[2, 3] 21 26 21' \
+  '0 1 0 1 0 1 0' '-0.14 0.2765 -0.2135 0.154 -0.238 0.2765 -0.1155'; do
+  printf '%s\n' "$output" | tr -s ' ' | grep -qF -e "$expected" || { echo "missing: $expected"; exit 1; }
 done
 
 if complaint=$("$demo" "$0" 2>&1); then

@@ -7,9 +7,9 @@ LOCAL_MODULES += examples/demo/demo
 
 check_PROGRAMS += examples/demo/demo
 TESTS += tests/demo.sh
-examples_demo_demo_SOURCES = examples/demo/kernels.c examples/demo/main.c
+examples_demo_demo_SOURCES = examples/demo/main.c
 nodist_examples_demo_demo_SOURCES = examples/demo/demo.c
-examples_demo_demo_CPPFLAGS = $(PUBLIC_CPPFLAGS) -Iexamples/demo
+examples_demo_demo_CPPFLAGS = $(PUBLIC_CPPFLAGS) -Iexamples/demo -DVF_BASELINE_ONLY
 examples_demo_demo_LDADD = libviewfold.la
 $(examples_demo_demo_OBJECTS): | examples/demo/demo.h
 endif
