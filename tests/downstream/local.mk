@@ -13,6 +13,7 @@ DOWNSTREAM_TESTS = \
   tests/downstream/readme.sh \
   tests/downstream/regenerate.sh \
   tests/downstream/release_1_0.sh \
+  tests/downstream/release_1_1.sh \
   tests/downstream/scaffold.sh \
   tests/downstream/standalone.sh
 
@@ -26,6 +27,7 @@ EXTRA_DIST += $(DOWNSTREAM_TESTS) \
   tests/downstream/own_wheels.py \
   tests/downstream/project.sh \
   tests/downstream/release_1_0 \
+  tests/downstream/release_1_1 \
   tests/downstream/skeletons.lua \
   tests/downstream/wheel.sh \
   tests/downstream/wheel_1_1
