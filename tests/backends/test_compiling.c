@@ -51,7 +51,7 @@ static void start_compiling(mock *m) {
   mock_start_with(m, &table);
 }
 
-static void a_table_is_whole_or_of_the_first_release(void **state) {
+static void a_table_must_be_whole(void **state) {
   (void)state;
   mock m;
   vf_backend_table table = compiling_table(&m);
@@ -59,13 +59,8 @@ static void a_table_is_whole_or_of_the_first_release(void **state) {
   assert_fails(VF_ERR_ARGUMENT, "has compile, and so needs", vf_backend_new(&m.backend, &table));
 
   table.size = offsetof(vf_backend_table, strided);
-  mock_start_with(&m, &table);
-  vf_tensor *x = onto(m.backend, counting(VF_INT32, VF_INTS(2)));
-  assert_ok(vf_neg_out(x, x));
-  assert_values(x, 0, -1);
-  assert_int_equal(seen.compiled, 0);
-  vf_release(x);
-  mock_stop(&m);
+  assert_fails(VF_ERR_ARGUMENT, "must be sizeof(vf_backend_table)",
+               vf_backend_new(&m.backend, &table));
 }
 
 static void one_program_serves_all_shapes_and_narrow_dtypes(void **state) {
@@ -199,7 +194,7 @@ static void native_kernels_get_operands_where_they_lie(void **state) {
 
 int main(void) {
   const struct CMUnitTest tests[] = {
-      cmocka_unit_test(a_table_is_whole_or_of_the_first_release),
+      cmocka_unit_test(a_table_must_be_whole),
       cmocka_unit_test(one_program_serves_all_shapes_and_narrow_dtypes),
       cmocka_unit_test(views_copies_and_adjoints_stay_on_the_device),
       cmocka_unit_test(a_failed_compile_is_tried_once),

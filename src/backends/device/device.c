@@ -8,16 +8,6 @@
 #include "core/error.h"
 #include "core/memory.h"
 
-/* A table of release 1.0 ends before `strided`. The members that a table lacks become zero. */
-static vf_status take_table(vf_backend_table *whole, const vf_backend_table *table) {
-  if (table->size < offsetof(vf_backend_table, strided))
-    return vf_error(VF_ERR_ARGUMENT,
-                    "the table's size is %zu, but must be sizeof(vf_backend_table)", table->size);
-  memset(whole, 0, sizeof *whole);
-  memcpy(whole, table, table->size < sizeof *whole ? table->size : sizeof *whole);
-  return VF_OK;
-}
-
 static vf_status check_compiler(const vf_backend_table *table) {
   if (!table->compile || (table->strided && table->launch && table->free_program &&
                           table->group_size > 0 && table->local_bytes > 0))
@@ -27,6 +17,9 @@ static vf_status check_compiler(const vf_backend_table *table) {
 }
 
 static vf_status check_table(const vf_backend_table *table) {
+  if (table->size < sizeof *table)
+    return vf_error(VF_ERR_ARGUMENT,
+                    "the table's size is %zu, but must be sizeof(vf_backend_table)", table->size);
   const char *missing = !table->name || !*table->name ? "name"
                         : !table->allocate            ? "allocate"
                         : !table->free                ? "free"
@@ -56,13 +49,11 @@ void vf_init_built_in(vf_device *device, const vf_backend_table *table) {
 vf_status vf_backend_new(vf_backend **result, const vf_backend_table *table) {
   VF_REQUIRE(result);
   VF_REQUIRE(table);
-  vf_backend_table whole;
-  VF_TRY(vf_blame(__func__, take_table(&whole, table)));
-  VF_TRY(vf_blame(__func__, check_table(&whole)));
+  VF_TRY(vf_blame(__func__, check_table(table)));
   const size_t name_bytes = strlen(table->name) + 1;
   vf_device *device = vf_allocate_zeroed(1, sizeof *device + name_bytes);
   if (!device) return vf_blame(__func__, VF_ERR_NOMEM);
-  init(device, &whole, memcpy(device + 1, table->name, name_bytes));
+  init(device, table, memcpy(device + 1, table->name, name_bytes));
   *result = &device->backend;
   return VF_OK;
 }
