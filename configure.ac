@@ -6,6 +6,7 @@ AC_CONFIG_AUX_DIR([build-aux])
 AC_CONFIG_MACRO_DIRS([m4])
 AM_INIT_AUTOMAKE([1.16 foreign subdir-objects tar-ustar -Wall -Wno-portability])
 AM_SILENT_RULES([yes])
+AC_REQUIRE_AUX_FILE([test-driver])
 
 : "${CFLAGS=-O2 -g1}"
 AC_PROG_CC

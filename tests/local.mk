@@ -25,7 +25,22 @@ AM_TESTS_ENVIRONMENT = \
 TEST_EXTENSIONS = .sh
 SH_LOG_COMPILER = $(SHELL)
 
-# Programs that test code which is compiled per instruction set.
+# Each test's times go into its .trs file.
+LOG_DRIVER = $(SHELL) $(srcdir)/tests/timed.sh $(SHELL) $(srcdir)/build-aux/test-driver
+SH_LOG_DRIVER = $(LOG_DRIVER)
+PY_LOG_DRIVER = $(LOG_DRIVER)
+EXTRA_DIST += tests/timed.sh
+
+# Lists the tests that have run, with the one that took the most processor time first.
+PHONY_TARGETS += slowest
+slowest:
+	@echo '    cpu  elapsed  test'
+	@$(AWK) '$$1 == ":seconds:" { elapsed = $$2 } \
+	  $$1 == ":cpu-seconds:" { printf "%7s %8s  %s\n", $$2, elapsed, FILENAME }' \
+	  /dev/null $(wildcard $(TEST_LOGS:.log=.trs)) | sed 's/\.trs$$//' | sort -rn
+
+# Programs that test code which is compiled per instruction set. The module of a test that is about
+# anything else is compiled with -DVF_BASELINE_ONLY, which takes a third of the time.
 ISA_TESTS =
 TESTS += tests/each_isa.sh
 EXTRA_DIST += tests/each_isa.sh

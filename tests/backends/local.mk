@@ -67,7 +67,8 @@ check_PROGRAMS += tests/backends/test_opencl
 TESTS += tests/backends/opencl.sh
 tests_backends_test_opencl_SOURCES = tests/backends/test_opencl.c
 nodist_tests_backends_test_opencl_SOURCES = tests/backends/fused.c
-tests_backends_test_opencl_CPPFLAGS = $(AM_CPPFLAGS) -Itests/backends -I$(srcdir)/tests/backends
+tests_backends_test_opencl_CPPFLAGS = \
+  $(AM_CPPFLAGS) -Itests/backends -I$(srcdir)/tests/backends -DVF_BASELINE_ONLY
 tests_backends_test_opencl_LDADD = tests/backends/libmock.la $(LDADD)
 $(tests_backends_test_opencl_OBJECTS): | tests/backends/fused.h
 endif

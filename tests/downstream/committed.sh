@@ -5,7 +5,7 @@
 . "${top_srcdir:?}/tests/downstream/installed.sh"
 skip_without cmake meson ninja autoreconf
 install_into moved
-export CFLAGS="$CFLAGS -Werror -DVF_BASELINE_ONLY"
+export CFLAGS="$CFLAGS -Werror"
 
 cmake_configure() { cmake -B build -G Ninja -DCMAKE_BUILD_TYPE=None; }
 cmake_check() { cmake --build build && ctest --test-dir build --output-on-failure; }

@@ -3,8 +3,9 @@
 # shellcheck source=tests/downstream/common.sh
 . "${top_srcdir:?}/tests/downstream/common.sh"
 
-# The tests are about builds, not speed.
+# The tests are about builds, not speed. One that sets every_isa gets all the instruction sets.
 export CFLAGS="${CFLAGS-} -O0 -Wall -Wextra"
+[ -n "${every_isa-}" ] || CFLAGS="$CFLAGS -DVF_BASELINE_ONLY"
 
 # install_into NAME: puts the installed tree where configure never heard of, and makes it findable.
 install_into() {

@@ -1,6 +1,7 @@
 #!/bin/sh
 # Follows the tutorial in an empty folder, and builds the modules of the pages on plain C,
 # formulas, named axes and kernels.
+every_isa=yes
 # shellcheck source=tests/downstream/installed.sh
 . "${top_srcdir:?}/tests/downstream/installed.sh"
 skip_without cmake pkg-config

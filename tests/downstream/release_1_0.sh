@@ -2,6 +2,7 @@
 # A module, templates and a program written for release 1.0 still build, and give the same answers.
 # Release 1.0.0 itself wrote answers.txt, reference.txt and model.json, so none of that folder may
 # change. model.json lacks the fields that spell the engine's tables, and each kernel's `arithmetic`.
+every_isa=yes
 # shellcheck source=tests/downstream/installed.sh
 . "${top_srcdir:?}/tests/downstream/installed.sh"
 skip_without pkg-config

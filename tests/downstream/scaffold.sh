@@ -1,5 +1,6 @@
 #!/bin/sh
 # Skeletons compile without a warning, and fail with a clear message until they are filled in.
+every_isa=yes
 # shellcheck source=tests/downstream/installed.sh
 . "${top_srcdir:?}/tests/downstream/installed.sh"
 skip_without pkg-config

@@ -24,12 +24,18 @@ nodist_tests_engine_test_lanes_SOURCES = tests/engine/probes.c
 tests_engine_test_lanes_CPPFLAGS = $(AM_CPPFLAGS) -Itests/engine
 $(tests_engine_test_lanes_OBJECTS): | tests/engine/probes.h
 
+# Two programs share this module.
+check_LTLIBRARIES += tests/engine/libformulas.la
+nodist_tests_engine_libformulas_la_SOURCES = tests/engine/formulas.c
+tests_engine_libformulas_la_CPPFLAGS = $(PUBLIC_CPPFLAGS) -Itests/engine
+tests_engine_libformulas_la_LDFLAGS =
+
 check_PROGRAMS += tests/engine/test_settling
 TESTS += tests/engine/test_settling
 ISA_TESTS += tests/engine/test_settling
 THREAD_TESTS += tests/engine/test_settling
 tests_engine_test_settling_SOURCES = tests/engine/test_settling.c
-nodist_tests_engine_test_settling_SOURCES = tests/engine/formulas.c
+tests_engine_test_settling_LDADD = tests/engine/libformulas.la $(LDADD)
 tests_engine_test_settling_CPPFLAGS = $(AM_CPPFLAGS) -Itests/engine
 $(tests_engine_test_settling_OBJECTS): | tests/engine/formulas.h
 
@@ -39,7 +45,7 @@ TESTS += $(OWN_OP_TESTS)
 ISA_TESTS += $(OWN_OP_TESTS)
 
 tests_engine_test_formulas_SOURCES = tests/engine/test_formulas.c
-nodist_tests_engine_test_formulas_SOURCES = tests/engine/formulas.c
+tests_engine_test_formulas_LDADD = tests/engine/libformulas.la $(LDADD)
 tests_engine_test_formulas_CPPFLAGS = $(AM_CPPFLAGS) -Itests/engine
 $(tests_engine_test_formulas_OBJECTS): | tests/engine/formulas.h
 

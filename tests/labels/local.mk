@@ -19,7 +19,7 @@ check_PROGRAMS += examples/attention
 TESTS += examples/attention
 nodist_examples_attention_SOURCES = examples/fused.c
 examples_attention_SOURCES = examples/attention.c
-examples_attention_CPPFLAGS = $(AM_CPPFLAGS) -Iexamples
+examples_attention_CPPFLAGS = $(AM_CPPFLAGS) -Iexamples -DVF_BASELINE_ONLY
 examples_attention_LDADD = libviewfold.la
 $(examples_attention_OBJECTS): | examples/fused.h
 endif

@@ -31,7 +31,7 @@ LOCAL_MODULES += tests/python/probe
 check_LTLIBRARIES += tests/python/probe.la
 tests_python_probe_la_SOURCES = tests/python/kernels.c
 nodist_tests_python_probe_la_SOURCES = tests/python/probe.c
-tests_python_probe_la_CPPFLAGS = $(PUBLIC_CPPFLAGS) -Itests/python -D_DEFAULT_SOURCE
+tests_python_probe_la_CPPFLAGS = $(PUBLIC_CPPFLAGS) -Itests/python -D_DEFAULT_SOURCE -DVF_BASELINE_ONLY
 # Libtool makes a shared object only of what has a place to be installed in.
 tests_python_probe_la_LDFLAGS = -module -avoid-version -shared -rpath /nowhere
 tests_python_probe_la_LIBADD = $(LDADD)

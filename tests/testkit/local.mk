@@ -29,7 +29,7 @@ LOCAL_MODULES += tests/testkit/planted
 check_PROGRAMS += tests/testkit/planted
 tests_testkit_planted_SOURCES = tests/testkit/planted_kernels.c
 nodist_tests_testkit_planted_SOURCES = tests/testkit/planted.c tests/testkit/planted_test.c
-tests_testkit_planted_CPPFLAGS = $(PUBLIC_CPPFLAGS) $(CMOCKA_CFLAGS) -Itests/testkit
+tests_testkit_planted_CPPFLAGS = $(PUBLIC_CPPFLAGS) $(CMOCKA_CFLAGS) -Itests/testkit -DVF_BASELINE_ONLY
 $(tests_testkit_planted_OBJECTS): | tests/testkit/planted.h
 tests/testkit/planted.stamp: GENERATE_FLAGS = --target c,tests
 tests/testkit/planted_test.c: tests/testkit/planted.stamp ;
