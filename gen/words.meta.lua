@@ -1,5 +1,5 @@
 ---@meta
--- The words of a description, for lua-language-server. viewfold/schema.lua lists their fields.
+-- The words of a description, for lua-language-server. check/schema.lua lists their fields.
 -- luacheck: ignore 111 212
 
 ---@param fields table

@@ -9,8 +9,8 @@
 #include "core/memory.h"
 #include "views/print.h"
 
-/* A tensor on a back end without strides keeps its setting, because the back end may need a view's
- * steps to read or write its elements. */
+/* Recording cannot be turned off on a back end without strides, which may need a view's steps to
+ * read or write its elements. */
 vf_status vf_record_views(vf_tensor *base, bool record) {
   VF_REQUIRE(base);
   if (!base->storage->backend || vf_is_strided(base->storage->backend)) base->records = record;

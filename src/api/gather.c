@@ -322,9 +322,10 @@ vf_status vf_assign_values(vf_tensor *target, const vf_tensor *values) {
   return status;
 }
 
-/* Fills `rows` from `values`, which see it in the shape that gathering would give. */
-static vf_status stage(vf_tensor *rows, const picking *p, const vf_labels *labels,
-                       const vf_tensor *values) {
+/* Copies `values` into `rows`, which has a row for each position. For broadcasting, `rows` is
+ * viewed in the shape that reading these subscripts would give. */
+static vf_status fill_rows(vf_tensor *rows, const picking *p, const vf_labels *labels,
+                           const vf_tensor *values) {
   vf_draft draft = {rows, vf_retain(rows), *labels};
   vf_tensor *shaped;
   VF_TRY(vf_finish_draft(&shaped, &draft, spread(&draft, p)));
@@ -367,7 +368,7 @@ static vf_status scatter(picking *p, vf_draft *draft, const vf_picks *picks,
   VF_TRY(vf_hold_ints(&shape, vf_all_sizes(target), "self"));
   shape.items[0] = p->positions->numel;
   VF_TRY(vf_placed_empty(&rows, target->dtype, vf_items_of(&shape), target));
-  vf_status status = stage(rows, p, &draft->labels, values);
+  vf_status status = fill_rows(rows, p, &draft->labels, values);
   if (status == VF_OK) status = write_rows(target, p, rows);
   vf_release(rows);
   return status;

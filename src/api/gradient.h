@@ -10,7 +10,7 @@ vf_status vf_check_grad(const vf_tensor *grad, const vf_tensor *result, const ch
 /* Copies `grad` into a tensor with the shape and the labels of the result whose gradient it is. */
 vf_status vf_copy_grad(vf_tensor *like_result, const vf_tensor *grad);
 
-/* That of the tensor. Integers have no gradient of their own dtype, so theirs is float64. */
+/* The dtype of a tensor's gradient: its own if that is a float, and otherwise float64. */
 vf_dtype vf_gradient_dtype(const vf_tensor *tensor);
 
 /* An uninitialised row-major tensor with the shape, the labels and the back end of `like`. */

@@ -30,7 +30,8 @@ static vf_status replay_unrecorded(vf_tensor **result, const vf_unrecorded *unre
   return vf_view_of(result, base, &g);
 }
 
-/* A step with a formula does not copy its input, but its view of that without the joins. */
+/* The tensor that a copying step has copied. That is its input, except for a view with a formula,
+ * which copies the view as it is before any axes are joined. */
 static VF_NOINLINE vf_status find_origin(vf_tensor **origin, const vf_step *step,
                                          const vf_tensor *input) {
   if (!step->op->axes) {

@@ -7,7 +7,7 @@ static uint64_t step_along(const vf_tensor *tensor, int axis) {
   return tensor->sizes[axis] > 1 ? vf_magnitude(tensor->strides[axis]) : 0;
 }
 
-/* An expanded axis adds none. */
+/* The number of elements in memory, so an axis with a stride of 0 counts as one. */
 static int64_t count_stored(const vf_tensor *tensor) {
   int64_t count = tensor->numel > 0;
   for (int axis = 0; axis < tensor->rank; axis++)
@@ -24,7 +24,8 @@ static const vf_tensor *largest_operand(const vf_request *request) {
   return largest;
 }
 
-/* Positions and gradients are both found by counting from the dims or from the right. */
+/* Whether the dims may stand after the positional axes. That holds only for a pointwise op without
+ * axis arguments or incoming gradients, since those are located by counting axes. */
 static bool takes_dims_anywhere(const vf_op *op) {
   for (int p = 0; p < op->info.param_count; p++) {
     const vf_param *param = &op->params[p];
@@ -52,7 +53,8 @@ static uint64_t step_along_positions(const vf_tensor *tensor) {
   return least;
 }
 
-/* A dim, or without one all the positional axes. It stays in its place if `step` is 0. */
+/* An item to sort by its stride: one dim or, if `dim` is NULL, all the positional axes together. It
+ * keeps its place if `step` is 0. */
 typedef struct mover {
   vf_dim *dim;
   uint64_t step;

@@ -1,7 +1,7 @@
 /* Ops, views and writes on tensors with names or dims. Each turns its call into one on bare tensors
  * and positions, and labels what comes back, so nothing below this layer knows of labels. */
-#ifndef VF_LABELS_LABELLED_H
-#define VF_LABELS_LABELLED_H
+#ifndef VF_LABELS_CALLS_H
+#define VF_LABELS_CALLS_H
 
 #include "engine/request.h"
 

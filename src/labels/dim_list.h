@@ -1,6 +1,6 @@
 /* Dim lists: several dims whose number may be left for a call to infer. */
-#ifndef VF_LABELS_LIST_H
-#define VF_LABELS_LIST_H
+#ifndef VF_LABELS_DIM_LIST_H
+#define VF_LABELS_DIM_LIST_H
 
 #include <viewfold/dims.h>
 

@@ -144,7 +144,8 @@ static vf_status check_entries(const vf_entries *e, int p) {
                   e->given->name);
 }
 
-/* A tensor that `may_grow` not, and has too many leading axes, is left for the plan to refuse. */
+/* Adds the leading axes of tensor `p` to the frame. Without `may_grow` it adds no positional axis:
+ * a tensor that has too many is left for the plan to refuse. */
 static vf_status add_leading(vf_entries *e, int p, bool may_grow) {
   bracketed b;
   vf_labels own;

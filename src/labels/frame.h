@@ -33,9 +33,8 @@ vf_status vf_check_has_dims(const vf_labels *frame, const char *frame_what, cons
  * 1 and stride 0 where the tensor has none. The frame must have room for all its axes. */
 vf_status vf_align(vf_tensor **result, const vf_tensor *tensor, const vf_labels *frame);
 
-/* The reverse, for a bare tensor in the shape that vf_align gave one with the labels `own`: a
- * tensor with those labels. It takes over the reference to
- * `aligned`, also on failure. */
+/* Undoes vf_align for a bare tensor that has the aligned shape of one with the labels `own`, and
+ * gives it those labels. It takes over the reference to `aligned`, also on failure. */
 vf_status vf_unalign(vf_tensor **result, vf_tensor *aligned, const vf_labels *frame,
                      const vf_labels *own);
 

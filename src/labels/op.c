@@ -229,7 +229,7 @@ static vf_status input_axes(vf_labels *axes, const labelled_call *c, int p) {
   return VF_OK;
 }
 
-/* Its geometry must not become part of a frame that lasts while the kernel runs. */
+/* Not inlined, so that the large vf_geometry is off the stack before the kernel runs. */
 static VF_NOINLINE void inherit_labels(vf_labels *labels, const labelled_call *c,
                                        const vf_result *result) {
   vf_geometry g;

@@ -108,7 +108,7 @@ static bool borrow(vfpy_scope *scope, const buffer *b, vf_tensor **result) {
                                              b->view.buf, b->view.readonly));
 }
 
-/* The last view may go in any thread. */
+/* Any thread may release the last view, so this cannot assume that it holds the GIL. */
 static void release_owner(void *owner) {
   if (!Py_IsInitialized()) return;
   const PyGILState_STATE state = PyGILState_Ensure();

@@ -138,7 +138,8 @@ static PyObject *base_of(vfpy_scope *scope, PyObject *Py_UNUSED(module), PyObjec
 }
 VFPY_DEFINE(base_of, 1, "view")
 
-/* Only a Tensor will do. Another array would become a temporary one, which ends with this call. */
+/* Takes only a Tensor. Any other array would be wrapped in a temporary one, and the setting would
+ * be lost with that. */
 static PyObject *record_views(vfpy_scope *scope, PyObject *Py_UNUSED(module),
                               PyObject *const *given) {
   bool record = true;

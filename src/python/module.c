@@ -41,7 +41,7 @@ static PyObject *isa(PyObject *Py_UNUSED(module), PyObject *Py_UNUSED(ignored)) 
   return PyLong_FromLong(vf_isa());
 }
 
-/* The text of the version lies in the library's own memory. */
+/* Finds the shared library's file from an address in it, that of the version string. */
 static PyObject *runtime_path(PyObject *Py_UNUSED(module), PyObject *Py_UNUSED(ignored)) {
   Dl_info found;
   if (!dladdr(vf_version(), &found))

@@ -31,7 +31,7 @@ static const vf_tensor *find_neighbour(const vfpy_overload *overload, const vf_v
   return other;
 }
 
-/* Asks `meta`, with a 0-d stand-in for each tensor. */
+/* Finds the dtypes by a call on the back end meta, with a 0-d stand-in for each tensor. */
 static bool find_result_dtypes(result_dtypes *dtypes, const vfpy_overload *overload,
                                const vf_value *values) {
   vf_value stand_ins[VFPY_MAX_PLACES];

@@ -82,7 +82,8 @@ static PyObject *convert_item(PyObject *self, PyObject *(*convert)(PyObject *)) 
 static PyObject *as_int(PyObject *self) { return convert_item(self, PyNumber_Long); }
 static PyObject *as_float(PyObject *self) { return convert_item(self, PyNumber_Float); }
 
-/* Any other tensor must give a TypeError, on which bytes() and NumPy try something else. */
+/* __index__. A tensor that is not one integer must raise TypeError, since bytes() and NumPy try
+ * another conversion only after that. */
 static PyObject *as_index(PyObject *self) {
   const vf_tensor *tensor = vfpy_handle(self);
   const vf_dtype dtype = vf_dtype_of(tensor);

@@ -19,8 +19,9 @@
 
 enum { ROUNDS = 60, PROBES = 4, SLOPES = 4 };
 
-/* A result beyond this may lose a step in its rounding, as a recurrence that grows does. */
-#define ABSORBING 0x1p12
+/* A result above this may not change at all when an input moves, because the step is lost in its
+ * rounding. A recurrence that grows gives such results. */
+#define LARGE_RESULT 0x1p12
 
 typedef struct precision {
   double epsilon, step;
@@ -185,7 +186,7 @@ static vf_status measure(double *change, double *size, const trial *t, vf_tensor
     for (int64_t i = 0; seed && i < seed->numel; i++) {
       const double grad = get(seed, i), before = get(t->results[s], i), after = get(moved[s], i);
       *change += grad * (after - before);
-      if (after != before || fabs(before) > ABSORBING) *size = hypot(*size, grad * before);
+      if (after != before || fabs(before) > LARGE_RESULT) *size = hypot(*size, grad * before);
     }
   }
   vf_release_all(moved, t->seed_count);

@@ -78,7 +78,8 @@ vf_status vf_engine_sample(vf_sample *sample, const vf_op *op, uint64_t seed, bo
   sample->op = op;
   vf_status failure = VF_ERR_ARGUMENT;
   char reason[VF_MESSAGE_BYTES / 2] = "";
-  /* Decided once, or an op that refuses most calls would get mostly empty ones. */
+  /* Whether to try an empty tensor is decided once for all attempts. Empty tensors are accepted
+   * more often, so a choice per attempt would give mostly empty samples. */
   const int empty = !large && vf_one_in(&r, 12) ? EMPTY_ATTEMPTS : 0;
   const vf_scale scale = large ? VF_SCALE_LARGE : VF_SCALE_SMALL;
   for (int i = 0; i < (large ? LARGE_ATTEMPTS : SMALL_ATTEMPTS); i++) {

@@ -201,7 +201,8 @@ local function seed_for(op, forward, index)
     -- A result that is itself a gradient may be a sum over repeats, so its seed is broadcast.
     seed.like_result = not seed.per_lane and not result.gradient_of
   end
-  -- If it were promoted with the other tensors, no kernel would hold it.
+  -- A float64 gradient keeps its own dtype. Promotion would make the whole call float64, for which
+  -- this op has no kernel.
   local has_float64 = tables.set(table.concat(op.dtypes, " ")).float64
   if op.formula and result.dtype == "float64" and not has_float64 then
     seed.dtype = result.dtype

@@ -247,7 +247,7 @@ local function implied_backward(declaration, op)
   return implied
 end
 
--- The later ones serve a module in which another op has the name.
+-- The first suffix is taken that gives a name which no other op of the module has.
 local ALL_SUFFIXES = { "_all", "_all2", "_all3", "_all4" }
 
 --- Derives the form with all_results that goes with a derived backward op. No description asks for

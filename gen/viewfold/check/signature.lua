@@ -236,7 +236,8 @@ local function check_names(op, blame)
   end
 end
 
---- A header reads each argument that is no tensor by its name, which a macro of that name replaces.
+--- Refuses a macro of the field `defines` that has a parameter's name. The header reads that
+--- parameter as c.NAME, which the macro would replace.
 ---@param op Description
 ---@param blame Blame
 local function check_defines(op, blame)

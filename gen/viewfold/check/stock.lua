@@ -39,10 +39,11 @@ function stock.describe(name)
   return described[name]
 end
 
---- Whether a C function of the library gives its shape. Any other shape is in its description.
+--- Whether a handwritten C function gives a stock op's shape, or a stock view's geometry. The field
+--- `stock` can reuse only such a function: any other rule can be copied from the description.
 ---@param original Description
 ---@return boolean
-function stock.can_lend(original)
+function stock.has_shape_function(original)
   return original.shape or original.geometry and not original.formula
 end
 
@@ -107,7 +108,7 @@ function stock.check(op, blame)
     local nearest = diagnostics.nearest(op.stock, tables.sorted_keys(load_stock.declarations()))
     local advice = nearest and ('; did you mean "%s"?'):format(nearest) or ""
     return blame.field("stock", "there is no stock op or view %s%s", shown, advice)
-  elseif not (original and stock.can_lend(original)) then
+  elseif not (original and stock.has_shape_function(original)) then
     return blame.field("stock", "the stock %s has no geometry or shape function to use", shown)
   end
   local difference = compare(op, original, OF_OP)

@@ -55,7 +55,7 @@ end
 
 ---@class Claim: Output
 ---@field ending string? of its name after the module's, if a template made it
----@field recognises (fun(text: string): boolean)? an earlier version, if its form tells
+---@field recognises (fun(text: string): boolean)? whether a text is an earlier output
 
 --- Whether the text says by itself that it is the generator's, and so needs no receipt.
 ---@param claim Claim

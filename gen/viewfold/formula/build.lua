@@ -269,10 +269,11 @@ local function run_once(scope, statements, bare)
   end
 end
 
---- Gives each leaf for a name that was read ahead the type and the axes that the name came to have.
+--- A name that is read before it is assigned has a placeholder leaf. This widens each such leaf to
+--- the type and the axes of the name's value, and returns true if none had to change.
 ---@param scope Scope
 ---@return boolean settled all had them already
-local function learn(scope)
+local function update_placeholders(scope)
   local settled = true
   for _, name in ipairs(tables.sorted_keys(scope.ahead)) do
     local leaf, value = scope.ahead[name], scope.values[name] or scope.ahead[name]
@@ -298,7 +299,7 @@ function build.run(scope, statements, bare)
   repeat
     scope.values, scope.promises, mistakes = tables.snapshot(given, 1), {}, {}
     run_once(scope, statements, bare)
-  until learn(scope)
+  until update_placeholders(scope)
   scope.complain = complain
   for _, mistake in ipairs(mistakes) do
     complain(table.unpack(mistake, 1, mistake.n))

@@ -34,10 +34,10 @@ end
 
 ---@param node Node
 ---@return boolean
-function Sums:is_flow(node)
+function Sums:depends_on_grad(node)
   if self.flows[node] == nil then
     self.flows[node] = tables.any(node, function(argument)
-      return self:is_flow(argument)
+      return self:depends_on_grad(argument)
     end)
   end
   return self.flows[node]
@@ -59,7 +59,7 @@ end
 
 ---@param node Node
 ---@return boolean
-local function is_uniform(node)
+local function is_per_lane(node)
   return not graph.per_element(node)
 end
 
@@ -69,16 +69,17 @@ end
 ---@param count integer
 ---@return boolean
 function Sums:multiplies_out(factor, count)
-  return self:is_flow(factor) and (count == 1 or self:depth_of(factor) > 0)
+  return self:depends_on_grad(factor) and (count == 1 or self:depth_of(factor) > 0)
 end
 
---- Whether to take one of `count` factors, which is a product, as two.
+--- Whether to split a factor that is itself a product into its two factors. `count` is how many the
+--- term has so far.
 ---@param factor Node
 ---@param count integer
 ---@return boolean
-function Sums:opens(factor, count)
-  local has_uniform = is_uniform(factor[1]) or is_uniform(factor[2])
-  return count < MOST_FACTORS and (has_uniform or self:depth_of(factor) > 0)
+function Sums:splits_product(factor, count)
+  local has_per_lane = is_per_lane(factor[1]) or is_per_lane(factor[2])
+  return count < MOST_FACTORS and (has_per_lane or self:depth_of(factor) > 0)
 end
 
 --- The sum of a product. The factors go in one order, so that equal sums become one node.
@@ -93,7 +94,7 @@ function Sums:of_plain_product(factors)
   return product and g:apply("sum", product) or g:length(axes.INDEX, "number")
 end
 
---- The same, with whatever is uniform taken outside.
+--- The same, with the factors that are constant along the lane taken out of the sum.
 ---@param factors Node[]
 ---@param splits integer how many more are allowed
 ---@return Node
@@ -107,15 +108,15 @@ function Sums:of_product(factors, splits)
       table.remove(others, index)
       return self:of_product(tables.join({ ... }, others), splits_left)
     end
-    if is_uniform(factor) then
+    if is_per_lane(factor) then
       return g:apply("mul", with_instead(splits), factor)
     elseif op == "neg" then
       return g:apply(op, with_instead(splits, a))
-    elseif (op == "div" or op == "share") and is_uniform(b) then
+    elseif (op == "div" or op == "share") and is_per_lane(b) then
       return g:apply("div", with_instead(splits, a), b)
-    elseif (op == "mul" or op == "weigh") and self:opens(factor, #factors) then
-      -- A uniform factor comes first, so that it is gone before the other is looked at.
-      return is_uniform(b) and with_instead(splits, b, a) or with_instead(splits, a, b)
+    elseif (op == "mul" or op == "weigh") and self:splits_product(factor, #factors) then
+      -- The factor per lane goes first, so that it is taken out before the other is split.
+      return is_per_lane(b) and with_instead(splits, b, a) or with_instead(splits, a, b)
     elseif may_split and self:multiplies_out(factor, #factors) then
       return g:apply(op, with_instead(splits - 1, a), with_instead(splits - 1, b))
     end

@@ -25,8 +25,8 @@ local gradient = {}
 ---@type table<string, Statement[]>
 local parsed = {}
 
---- Brings a value with the axes of a node to the elements that the node reduces. Only one that
---- sends them to groups has anything to do.
+--- Spreads a value that has a reduction's axes over the elements that it reduces. Broadcasting does
+--- that, except in a group-by, where each element must look up its own group.
 ---@param g Graph
 ---@param node Node
 ---@param value Node
@@ -35,7 +35,8 @@ local function at_elements(g, node, value)
   return graph.reduces(node) and subscripts.apply(g, value, graph.spots(node)) or value
 end
 
---- A reduction in the rule takes the same elements as the node does.
+--- Evaluates a derivative from operations.lua, with `value` as the incoming gradient g. A reduction
+--- within that text runs over the same elements as the node does.
 ---@param g Graph
 ---@param rule string a derivative from the table of operations
 ---@param node Node
@@ -60,7 +61,7 @@ end
 ---@param g Graph
 ---@param flow Flow
 ---@return Node
-local function settle(g, flow)
+local function apply_guard(g, flow)
   return flow.guard and g:apply("where", flow.guard, flow.value, g:literal(0)) or flow.value
 end
 
@@ -75,7 +76,7 @@ local function add_flows(g, a, b)
     return { value = g:apply("add", a.value, b.value), guard = a.guard }
   end
   local guard = a.guard and b.guard and g:apply("or", a.guard, b.guard)
-  return { value = g:apply("add", settle(g, a), settle(g, b)), guard = guard }
+  return { value = g:apply("add", apply_guard(g, a), apply_guard(g, b)), guard = guard }
 end
 
 ---@param g Graph
@@ -86,7 +87,7 @@ local function both(g, a, b)
   return a and b and g:apply("and", a, b) or a or b
 end
 
---- A value gets the sum of what flows back along the axes that it lacks and its user has.
+--- The gradient of a broadcast: sums a flow over the axes that the value lacked and its user had.
 ---@param sums Sums
 ---@param flow Flow
 ---@param lacked integer
@@ -94,7 +95,7 @@ end
 local function sum_over(sums, flow, lacked)
   local g = sums.graph
   local varies = flow.guard and flow.guard.axes & lacked ~= 0
-  local term = varies and settle(g, flow) or flow.value
+  local term = varies and apply_guard(g, flow) or flow.value
   if lacked == graph.INDEX and sums.rearranges then
     return { value = sums:of(term), guard = varies and g:apply("any", flow.guard) or flow.guard }
   end
@@ -104,15 +105,17 @@ end
 
 -- ---- Subscripts ----
 
---- Where a position is a + u or u - a, for one axis a, each element of the source is read from at
---- most one place on that axis. This is that place; nil for any other position.
+--- Inverts a shift. A position a + u or u - a, for one axis a, reads each element of the source at
+--- most once, and this gives the a at which it does. It is nil for any other position.
 ---@param g Graph
 ---@param spot Spot
----@param busy integer the axes that a may not be, unless it is the spot's own
+---@param used_axes integer the axes that a may not be, unless it is the spot's own
 ---@return Spot?
-local function opposite_of(g, spot, busy)
+local function invert_shift(g, spot, used_axes)
   local along = axes.within(g.axes, spot.position.axes)
-  local axis = #along == 1 and (along[1] == spot.axis or not axes.has(busy, along[1])) and along[1]
+  local axis = #along == 1
+    and (along[1] == spot.axis or not axes.has(used_axes, along[1]))
+    and along[1]
   local slope = axis and linear.constant_slope(g, spot.position, axis)
   if not axis or slope ~= 1 and slope ~= -1 then
     return nil
@@ -135,12 +138,12 @@ end
 local function flow_to_source(g, node, flow)
   local shifts, gathers, solved = {}, {}, 0
   for _, spot in ipairs(graph.spots(node)) do
-    local opposite = opposite_of(g, spot, node[1].axes | solved)
+    local opposite = invert_shift(g, spot, node[1].axes | solved)
     table.insert(opposite and shifts or gathers, opposite or spot)
     solved = solved | (opposite and opposite.axis.bit or 0)
   end
   local aligned = node[1].axes & ~axes.set_of(node.along.placed) | solved
-  local value, over = settle(g, flow), axes.within(g.axes, node.axes & ~aligned)
+  local value, over = apply_guard(g, flow), axes.within(g.axes, node.axes & ~aligned)
   if #over > 0 or #gathers > 0 then
     value = reductions.apply(g, "sum", value, { over = over, spots = gathers })
   end
@@ -153,7 +156,7 @@ end
 ---@class Walk
 ---@field graph Graph
 ---@field sums Sums
----@field is_first boolean the gradient will itself be differentiated
+---@field will_be_differentiated boolean a second derivative is wanted
 ---@field inboxes table<Node, table<integer, Flow>> by the axes over which they are to be summed
 
 ---@param walk Walk
@@ -166,7 +169,7 @@ local function rule_for(walk, node, index)
     others = others | node[other].axes
   end
   return others == graph.NO_AXES and operation.beside_constants
-    or walk.is_first and operation.differentiated_again
+    or walk.will_be_differentiated and operation.differentiated_again
     or operation.derivative and operation.derivative[index]
 end
 
@@ -189,7 +192,7 @@ local function flow_back(walk, node, flow, index)
   if graph.reduces(node) then
     local domain = reductions.domain_of(node)
     if #domain.spots > 0 then
-      value, guard = settle(g, flow), subscripts.inside(g, domain.spots)
+      value, guard = apply_guard(g, flow), subscripts.inside(g, domain.spots)
     end
     guard = both(g, guard, domain.mask)
   end
@@ -205,7 +208,7 @@ local function send(walk, node, flow, from)
   walk.inboxes[node], inbox[lacked] = inbox, add_flows(walk.graph, inbox[lacked], flow)
 end
 
---- All that has been sent to a node.
+--- The sum of the gradients that a node's users have sent to it.
 ---@param walk Walk
 ---@param node Node
 ---@return Flow?
@@ -250,8 +253,9 @@ local function find_active(nodes, inputs)
   return active
 end
 
---- The walk comes to a recurrence's value before it comes to the earlier steps that read it. So
---- their gradient is itself read ahead, and the gradient is a recurrence that runs the other way.
+--- The gradient of a recurrence is a recurrence that runs the other way. The walk meets the
+--- recurrence's value before the subscripts that read it, so their gradient gets a placeholder leaf
+--- here, which gradient.of ties to its value at the end.
 ---@param walk Walk
 ---@param nodes Node[]
 ---@param active table<Node, boolean>
@@ -274,7 +278,7 @@ end
 ---@param flow Flow
 ---@param active table<Node, boolean>
 local function send_back(walk, node, flow, active)
-  local element, slid = window_gradients.flow(walk.graph, node, settle(walk.graph, flow))
+  local element, slid = window_gradients.flow(walk.graph, node, apply_guard(walk.graph, flow))
   if element and slid then
     return send(walk, element, slid, element.axes)
   end
@@ -296,14 +300,16 @@ end
 ---@param g Graph
 ---@param seeds Seed[]
 ---@param inputs Node[]
----@param is_first boolean it will itself be differentiated
+---@param will_be_differentiated boolean
 ---@return Node[]
-function gradient.of(g, seeds, inputs, is_first)
+function gradient.of(g, seeds, inputs, will_be_differentiated)
   local results = tables.pluck(seeds, "result")
-  results = (is_first or g.is_portable) and results or window_gradients.prepare(g, results)
+  results = (will_be_differentiated or g.is_portable) and results
+    or window_gradients.prepare(g, results)
   local nodes = graph.needed(results)
   local sums, active = early_sums.new(g, tables.pluck(seeds, "grad")), find_active(nodes, inputs)
-  local walk, flows = { graph = g, sums = sums, is_first = is_first, inboxes = {} }, {}
+  local walk, flows =
+    { graph = g, sums = sums, will_be_differentiated = will_be_differentiated, inboxes = {} }, {}
   sums.rearranges = not g.is_portable and not graph.needs_nests(nodes)
   g.weighs = operations.in_derived_gradient
   for index, seed in ipairs(seeds) do
@@ -313,7 +319,7 @@ function gradient.of(g, seeds, inputs, is_first)
   for position = #nodes, 1, -1 do
     local node = nodes[position]
     local flow = active[node] and collect(walk, node)
-    flows[node] = flow and settle(g, flow)
+    flows[node] = flow and apply_guard(g, flow)
     if flow then
       send_back(walk, node, flow, active)
     end

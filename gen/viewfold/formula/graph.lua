@@ -117,7 +117,7 @@ function Graph:literal(value, type)
   return self:leaf("literal", type, graph.NO_AXES, value)
 end
 
---- What tells a node from all others. a * b and b * a are one node.
+--- The key by which equal subexpressions are found (hash-consing). a * b and b * a have one key.
 ---@param op string
 ---@param arguments Node[]
 ---@param along Along?
@@ -333,10 +333,10 @@ for _, rounding in ipairs({ "floor", "ceil", "round", "trunc" }) do
   end
 end
 
---- Whether a factor is a constant that cannot make 0 times infinity.
+--- A product with such a factor is never 0 times infinity.
 ---@param node Node
 ---@return boolean
-local function is_ordinary(node)
+local function is_finite_nonzero_literal(node)
   return is_literal(node) and node.value ~= 0 and math.abs(node.value) < math.huge
 end
 
@@ -355,7 +355,11 @@ function Graph:apply(op, ...)
   end)
   if type == "integer" and ON_INTEGERS[op] then
     return ON_INTEGERS[op](self, table.unpack(arguments))
-  elseif self.weighs and type == "number" and not tables.any(arguments, is_ordinary) then
+  elseif
+    self.weighs
+    and type == "number"
+    and not tables.any(arguments, is_finite_nonzero_literal)
+  then
     op = self.weighs[op] or op
   end
   return self:node(op, operations.by_name[op].gives or type, table.unpack(arguments))

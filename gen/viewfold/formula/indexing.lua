@@ -108,8 +108,8 @@ local function read_position(scope, syntax, evaluate)
   return exact and scope.graph:as(exact, "integer")
 end
 
---- The axis of a position that does not name one. The axes of a name that is read ahead may not be
---- known yet, and then the position tells.
+--- The axis of a subscript such as x[t - 1], which names none: the only one that x has. In a
+--- recurrence x may have no axes yet, and then it is the only one that the position has.
 ---@param scope Scope
 ---@param syntax Syntax
 ---@param source Node

@@ -105,7 +105,7 @@ local function make_outputs(op, scope, nodes)
   end)
 end
 
---- Whether a result needs a 64-bit kernel for the ends of its own dtype.
+--- Whether a result maps an infinity to a limit of its dtype that 32 bits cannot hold.
 ---@param op Description
 ---@param outputs Returned[]
 ---@return boolean

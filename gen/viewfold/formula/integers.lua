@@ -104,8 +104,8 @@ local function bound_of(node, bounds, limit)
   return ({ square = a * a, bnot = a + 1 })[op]
 end
 
---- The numbers that would give a wrong answer if they stood for an integer and had rounded or
---- wrapped: those that are compared, and in a kernel of integers all whose size is asked for.
+--- The nodes that must stay exact if they hold an integer: the arguments of comparisons and, in a
+--- kernel of integers, those of any operation that a wrapped argument would make wrong.
 ---@param g Graph
 ---@param nodes Node[]
 ---@return Node[]
@@ -120,7 +120,8 @@ local function find_sensitive(g, nodes)
   return sensitive
 end
 
---- A recurrence has a bound if a further round of its steps gives no larger one.
+--- The largest magnitude of each node, if `limit` bounds the leaves. Recurrences are iterated to a
+--- fixed point, and one that keeps growing is unbounded.
 ---@param nodes Node[]
 ---@param limit number
 ---@return table<Node, number>
@@ -177,8 +178,8 @@ function integers.always_fit(a, b)
   return integers.largest(a) * (b and integers.largest(b) or 1) <= INT32_MAX
 end
 
---- How large each node may grow in a 32-bit kernel, of those that must stay exact. Numbers
---- that are constants are left to constants.lua.
+--- For each node that must stay exact, the largest magnitude that a 32-bit kernel holds exactly.
+--- Numbers that do not grow with the inputs are left to constants.lua.
 ---@param g Graph
 ---@param nodes Node[]
 ---@param counted Node[] the roots that go to integer results

@@ -90,7 +90,7 @@ local OTHER_FACTORS = [[
   result = g * where(a == 0, where(zeros == 1, others, 0), where(zeros == 0, others / a, 0))
 ]]
 
--- The same values, but with the slopes that they have by the zeros. `nothing` is the zeros' sum.
+-- The same, written so that its own derivative is right at the zeros. `nothing` is their sum.
 local OTHER_FACTORS_WITH_SLOPES = [[
   others = prod(where(a == 0, 1, a))
   zeros = sum(a == 0)

@@ -95,8 +95,9 @@ local function conjuncts(mask, found)
   return tables.join(found, { mask })
 end
 
---- The axis and the position that a condition compares for equality, if it is of that form. Only a
---- sum can make use of one on an axis that it reduces: that picks one element.
+--- Matches a condition `axis == position`, and gives both sides. If the reduction keeps that axis,
+--- this is a group-by. If it removes the axis, the condition picks one element, which only a sum
+--- can use.
 ---@param condition Node
 ---@param op string
 ---@param domain Domain

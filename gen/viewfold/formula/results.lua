@@ -96,12 +96,12 @@ local function may_be_infinite(op, root)
   end)
 end
 
--- The ends of the op's own dtype, which the plan passes after the arguments.
+-- The smallest and the largest value of the op's dtype. The plan passes them after the arguments.
 local LOWEST = { c_name = "lowest", type = "int", index = "VF_LOWEST", is_fact = true }
 local HIGHEST = { c_name = "highest", type = "int", index = "VF_HIGHEST", is_fact = true }
 
---- A kernel of integers has the ends of its own dtype for the infinities. This moves them to the
---- ends of the result's dtype, where a cast would wrap them.
+--- In a kernel of integers, inf and -inf are the largest and the smallest value of the kernel's
+--- dtype. This maps them to those of the result's dtype, since a cast would wrap them.
 ---@param g Graph
 ---@param node Node
 ---@param dtype string? the result's own

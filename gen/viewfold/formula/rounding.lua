@@ -8,8 +8,8 @@ local tables = require("viewfold.support.tables")
 
 local rounding = {}
 
---- The pass of var(x) has the mean of x in two parts. Subtracting them in turn loses no digits, and
---- leaves exactly 0 of equal elements.
+--- Computes x - mean(x) from the pass of var(x), which holds the mean as origin + offset.
+--- Subtracting the two in turn loses no digits, and gives exactly 0 if all elements are equal.
 ---@param g Graph
 ---@param node Node
 ---@param made table<Node, Node>
@@ -37,7 +37,8 @@ local function sigmoid_beside_slope(g, node, made)
   end
 end
 
---- Takes values from work that the graph does anyway. By now a `detach` has done its job.
+--- Rewrites nodes to reuse values that the graph computes anyway. It also removes each `detach`,
+--- which only differentiation needed.
 ---@param g Graph
 ---@param roots Node[]
 ---@return Node[]

@@ -38,7 +38,7 @@ local MAX_KEPT = 4
 ---@field node Node
 ---@field first integer the sweep that saves it, counted from 1
 ---@field last integer the last that recalls it
----@field home integer the buffer that holds it, from 0. Values that never meet share one
+---@field home integer the buffer that holds it, from 0. Values with disjoint lives share one
 
 ---@class Schedule
 ---@field passes Pass[]
@@ -161,9 +161,9 @@ local function is_costly(node)
   return graph.per_element(node) and #node > 0 and operations.by_name[node.op].cost >= WORTH_KEEPING
 end
 
---- Gives each kept value the first buffer whose last one is recalled before it is saved.
+--- Linear-scan allocation: each kept value gets the first buffer that is free when it is saved.
 ---@param kept Kept[]
-local function choose_homes(kept)
+local function assign_buffers(kept)
   table.sort(kept, function(a, b)
     return a.first < b.first or a.first == b.first and a.node.id < b.node.id
   end)
@@ -177,7 +177,8 @@ local function choose_homes(kept)
   end
 end
 
---- What lies under a branch is left out: it may not be computed at all.
+--- Chooses up to `room` costly values that one loop saves for later ones. A value within a branch
+--- is never chosen, since it may not be computed at all.
 ---@param sweeps Sweep[]
 ---@param room integer
 ---@return Kept[]
@@ -201,7 +202,7 @@ local function keep_costly_values(sweeps, room)
       end
     end
   end
-  choose_homes(kept)
+  assign_buffers(kept)
   return kept
 end
 

@@ -50,7 +50,7 @@ function subscripts.apply(g, source, spots, outside)
   return #lacked > 0 and g:apply("where", subscripts.inside(g, lacked), source, outside) or source
 end
 
---- Whether the same operation, on its arguments at a spot, gives a node at that spot.
+--- Whether a subscript can move from a node to its arguments, as (a + b)[i] is a[i] + b[i].
 ---@param node Node
 ---@param spot Spot
 ---@return boolean

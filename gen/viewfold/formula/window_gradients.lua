@@ -29,7 +29,7 @@ local function overhang(g, window)
   return window.looks_back and g:apply("sub", g:length(window.offset), g:literal(1)) or g:literal(0)
 end
 
---- A value of each window, at those that hold the element of the padded axis.
+--- For an element of the padded axis, reads `value` at each window that contains the element.
 ---@param value Node
 ---@param outside number?
 ---@return Node
@@ -56,8 +56,9 @@ function Sliding:of_sum(grad)
   return self:reduce("sum", self:holders(grad))
 end
 
---- No window that holds an element has a lower maximum than that element. So the windows whose
---- maximum it is are those with the lowest one, if that equals it. Ties share, and NaN spreads.
+--- The gradient of a moving maximum or minimum. A window's maximum is at least each of its
+--- elements. So an element wins only in those of its windows with the lowest maximum, and only if
+--- it equals that. Ties share the gradient, and NaN spreads.
 ---@param grad Node
 ---@return Node
 function Sliding:of_extreme(grad)

@@ -22,7 +22,11 @@ end
 ---@param found Match
 function adopt.view(draft, found)
   local fields, original = draft.fields, found.original
-  if found.unpaired[1] or fields.list ~= original.list or not stock.can_lend(original) then
+  if
+    found.unpaired[1]
+    or fields.list ~= original.list
+    or not stock.has_shape_function(original)
+  then
     return
   end
   draft.match, draft.todos = found, {}

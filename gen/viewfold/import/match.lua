@@ -85,15 +85,16 @@ local function pair(arguments, params)
   return paired
 end
 
---- Whether an argument without a partner leaves the stock rules true. A flag gives no size, nor
---- does a number that the stock op has as a float, and the engine itself acts on `dtype`. A
---- function of the library can be given nothing more than flags, which it ignores.
+--- Whether the stock op's rules still hold if the schema has this extra argument. A bool cannot
+--- change a size, nor can a scalar that the stock op has as a float, and the engine handles
+--- `dtype`. A stock shape function takes no extra argument, so there only an optional bool is
+--- harmless.
 ---@param argument Argument
 ---@param original Description
 ---@return boolean
 local function is_harmless(argument, original)
   local namesake = by_name(original.params)[argument.name]
-  if stock.can_lend(original) then
+  if stock.has_shape_function(original) then
     return argument.type == "bool" and argument.has_default
   end
   return argument.type == "bool"
@@ -109,7 +110,7 @@ local function compare(original, arguments)
     return param.role ~= "axes" and param.role ~= "keepdim"
   end)
   -- A function of the library takes all of its arguments, and by position.
-  local is_strict = stock.can_lend(original)
+  local is_strict = stock.has_shape_function(original)
   local paired, used, unpaired = pair(arguments, params), {}, {}
   for index, argument in ipairs(arguments) do
     local param = paired[argument.name]

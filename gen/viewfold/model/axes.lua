@@ -28,7 +28,7 @@ local function model_brackets(item)
   }
 end
 
---- A length that is a bare parameter must not be negative. Any other is then 0.
+--- A negative length is an error if it is a bare parameter. Any other negative length counts as 0.
 ---@param op Description
 ---@param step LengthStep
 ---@return table

@@ -61,7 +61,8 @@ local function default_of(param)
   }
 end
 
---- How a plan takes an argument in: one word for each case that the templates spell differently.
+--- Classifies a parameter by the checks and conversions that its plan needs. The templates have a
+--- case for each class.
 ---@param op Description
 ---@param param Param
 ---@return string

@@ -203,11 +203,11 @@ local function returns_of(dialect, op, classes)
   return classes[#classes].name
 end
 
---- An op may have the name of a built-in type, which its stub then hides.
+--- Spells a type as _builtins.NAME if a function of the stub has its name, and so shadows it.
 ---@param text string
 ---@param functions table<string, any> by name
 ---@return string
-local function unhidden(text, functions)
+local function qualify_shadowed_type(text, functions)
   return (
     text:gsub(": (%l+)%f[%W]", function(word)
       return functions[word] and ": _builtins." .. word
@@ -249,7 +249,7 @@ local function stubs_in(dialect, ops)
   for _, name in ipairs(tables.sorted_keys(by_name)) do
     for _, stub in ipairs(by_name[name]) do
       local items = tables.map(stub.form, function(text)
-        return unhidden(text, by_name)
+        return qualify_shadowed_type(text, by_name)
       end)
       functions[#functions + 1] = {
         name = name,

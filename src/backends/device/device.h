@@ -29,7 +29,7 @@ typedef struct vf_device {
   vf_position_flag positions;                    /* under the same lock */
 } vf_device;
 
-/* The second is for a table that has `compile`. */
+/* The places of a device whose table lacks `compile`, and of one whose table has it. */
 extern const vf_place vf_device_place, vf_compiling_place;
 
 /* The `view` function of both. */

@@ -21,8 +21,8 @@ typedef struct binding {
   int64_t strides[]; /* MOST_PARTS for each tensor */
 } binding;
 
-/* The host compares int64 with uint64 by other means than the formula, and checks a position that
- * its result might not hold. */
+/* The graph lacks two things that the host does around a formula: it compares int64 with uint64
+ * exactly, and it checks that a position fits its result's dtype. */
 bool vf_graph_covers(const vf_plan *plan) {
   if (plan->rules & (VF_COMPARES | VF_ONLY_COMPARES) && vf_promotes_integers_to_floats(plan))
     return false;
@@ -81,7 +81,8 @@ static int64_t stride_of(vf_array array, int axis) {
   return axis < 0 || array.sizes[axis] == 1 ? 0 : array.strides[axis];
 }
 
-/* How many of the input's leading axes come after one, and how many elements of a lane do. */
+/* Among the input's axes after `axis`, returns the number of leading ones, and stores the product
+ * of the sizes of the lane's. */
 static int count_after(int64_t *elements, const vf_plan *plan, int axis) {
   int leading = 0;
   for (*elements = 1; ++axis < plan->input.rank;)

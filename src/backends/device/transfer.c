@@ -93,7 +93,7 @@ static vf_status move_ranges(const ranges *r, const vf_tensor *root, const vf_te
 }
 
 /* A view, by `r->staged`, of a new staging tensor. */
-static vf_status stage(vf_tensor **result, const ranges *r, vf_dtype dtype) {
+static vf_status new_staging_view(vf_tensor **result, const ranges *r, vf_dtype dtype) {
   vf_tensor *staging;
   VF_TRY(vf_new_root(&staging, dtype, VF_INTS(r->count, r->length), NULL));
   const vf_status status = vf_view_of(result, staging, &r->staged);
@@ -116,7 +116,7 @@ static vf_status fetch_ranges(vf_tensor **result, const vf_tensor *root, const v
   ranges r;
   vf_tensor *staged;
   find_ranges(&r, g, root->dtype);
-  VF_TRY(stage(&staged, &r, root->dtype));
+  VF_TRY(new_staging_view(&staged, &r, root->dtype));
   vf_status status = move_ranges(&r, root, staged, false);
   /* The result may be cached, so it does not keep the gaps. */
   if (status == VF_OK && r.count * r.length > r.numel)
@@ -147,7 +147,7 @@ vf_status vf_store(const vf_tensor *root, const vf_geometry *g, const vf_tensor 
   ranges r;
   vf_tensor *staged;
   find_ranges(&r, g, root->dtype);
-  VF_TRY(stage(&staged, &r, root->dtype));
+  VF_TRY(new_staging_view(&staged, &r, root->dtype));
   /* Ranges are uploaded whole, so the elements in their gaps have to be downloaded first. */
   vf_status status = r.gaps ? move_ranges(&r, root, staged, false) : VF_OK;
   if (status == VF_OK) {

@@ -132,7 +132,8 @@ static vf_status write_elements(vf_tensor *target, const vf_tensor *source) {
   return write_from_host(target, &route, source, false);
 }
 
-/* Only a fill writes to a target that repeats its elements, and once is enough. */
+/* Axes with a stride of 0 are dropped from the target. Only a fill may have them, and it need write
+ * each element only once. */
 vf_status vf_write_to_device(vf_tensor *target, const vf_tensor *source) {
   if (target->numel == 0) return VF_OK;
   vf_tensor *distinct;

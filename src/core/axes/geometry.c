@@ -40,7 +40,7 @@ vf_status vf_geometry_slice(vf_call *call, vf_geometry *g, int64_t axis, int64_t
                    count, start, step, axis, size);
   advance(g, axis, vf_clamped(start, 0, size));
   g->sizes[axis] = count;
-  /* The product overflows only for a stride that is never taken. */
+  /* The product overflows only if no address uses the stride, as when one element is kept. */
   int64_t stride;
   if (vf_checked_mul(&stride, g->strides[axis], step)) g->strides[axis] = stride;
   return VF_OK;

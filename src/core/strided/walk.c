@@ -1,6 +1,7 @@
 #include "core/strided/walk.h"
 
-/* A stream that stands still has no preference, so that loop goes outside. */
+/* The key by which loops are sorted. A stride of 0 wraps to the largest key, and so goes outermost:
+ * it gains nothing from being the inner loop. */
 static uint64_t distance(const vf_extent *extent, int stream) {
   return vf_magnitude(extent->strides[stream]) - 1;
 }

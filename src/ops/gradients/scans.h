@@ -21,8 +21,8 @@ VF_INLINE vf_status VF_FN(cumprod_backward)(vf_call *call, vf_number *grad_self,
   return VF_OK;
 }
 
-/* An element gets the sum of grad for as long as it leads. As in the op, the last of equal elements
- * leads, and NaN is the most extreme. */
+/* An element gets the sum of grad over the positions at which it is the running extreme. As in the
+ * op, the last of equal elements wins, and NaN is the most extreme. */
 VF_INLINE vf_status VF_FN(credit_leaders)(vf_number *grad_self, const vf_number *x, int64_t n,
                                           const vf_number *grad, bool largest) {
   vf_unbounded total = vf_unbounded_of(0);

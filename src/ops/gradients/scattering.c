@@ -147,7 +147,8 @@ static vf_status undo_products(vf_call *call, const reduction *r) {
   return VF_OK;
 }
 
-/* Every term has a share in a sum or a mean, and in an extreme those that equal it. */
+/* Whether a term gets a gradient. In a sum or a mean all do, and in amax or amin only NaN and those
+ * that equal the result. */
 static bool has_share(const reduction *r, double term, int64_t target) {
   return !r->extremes || term == r->extremes[target] || isnan(term);
 }

@@ -1,4 +1,4 @@
-/* cross. */
+/* The cross product of vectors of three elements. */
 #include "indexing/cross.h"
 
 #include <inttypes.h>

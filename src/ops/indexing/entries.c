@@ -62,8 +62,8 @@ vf_status vf_slice_entries(vf_call *call, vf_entries *entries, const vf_tensor *
   return vf_borrow_part(&entries->index, index, &g);
 }
 
-/* The corner of a tensor that has the shape of the entries. The tensor that they address stands
- * still along their axis, since there each entry says how far to go. */
+/* A view of the start of `tensor`, in the shape of the index. An `addressed` tensor gets the stride
+ * 0 along `dim`, because there the entries of the index give the position. */
 static vf_status corner_of(vf_part *corner, const vf_tensor *tensor, const vf_entries *entries,
                            bool addressed) {
   const vf_tensor *index = entries->index.tensor;

@@ -62,7 +62,7 @@ VF_ALWAYS_INLINE void update_row(update_fn *update, int64_t bytes, const void *a
   }
 }
 
-/* The stride of an axis of size 1 is never taken, and may be too large to count in bytes. */
+/* No address uses the stride of an axis of size 1, which may be too large to count in bytes. */
 VF_ALWAYS_INLINE void update_tile(update_fn *update, int64_t bytes, const void *alpha,
                                   const vf_entry_job *job, const vf_plane *planes, int64_t rows,
                                   int64_t columns) {

@@ -1,4 +1,4 @@
-/* index_add. */
+/* The kernel of index_add, which sums in a wider dtype where entries repeat often. */
 #include <viewfold/indexing_kernels.h>
 
 #include "indexing/alpha.h"

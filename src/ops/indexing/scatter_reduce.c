@@ -1,4 +1,4 @@
-/* scatter_reduce. */
+/* The kernel of scatter_reduce. Most of this file keeps a mean from overflowing. */
 #include <math.h>
 #include <stdatomic.h>
 #include <viewfold/indexing_kernels.h>
@@ -141,7 +141,8 @@ static vf_status turn_sums_into_means(vf_call *call, vf_tensor *result, const vf
                         rescue_tile, &job);
 }
 
-/* Leaves in each named element a start that changes nothing: an identity, or one of its terms. */
+/* For include_self = false: overwrites each element that the index names with a value that does not
+ * change the reduction, which is an identity or one of that element's terms. */
 static vf_status forget_self(vf_call *call, vf_tensor *result, const vf_entries *entries,
                              const vf_tensor *src, vf_update update) {
   if (update == VF_UPDATE_MAXIMUM || update == VF_UPDATE_MINIMUM)

@@ -59,7 +59,7 @@ vf_status vf_squeeze_geometry(vf_call *call, vf_geometry *g) {
   return status;
 }
 
-/* The stride of an axis of size 1 in front of `axis`. It is never taken, so it may wrap. */
+/* The stride for a new axis of size 1 in front of `axis`. No address uses it, so it may wrap. */
 static int64_t span_of(const vf_geometry *g, int64_t axis) {
   return (int64_t)((uint64_t)g->sizes[axis] * (uint64_t)g->strides[axis]);
 }

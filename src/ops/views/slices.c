@@ -47,7 +47,7 @@ vf_status vf_flip_geometry(vf_call *call, vf_geometry *g, vf_ints dims) {
   return VF_OK;
 }
 
-/* Sums and products of strides overflow only where the result is never taken. */
+/* A sum or a product of strides overflows only if no address uses the result. */
 static int64_t wrapping_sum(int64_t a, int64_t b) { return (int64_t)((uint64_t)a + (uint64_t)b); }
 
 vf_status vf_diagonal_geometry(vf_call *call, vf_geometry *g, int64_t offset, int64_t dim1,
