@@ -56,6 +56,7 @@ GENERATOR_FILES = \
   gen/viewfold/grids/files.lua \
   gen/viewfold/grids/init.lua \
   gen/viewfold/grids/library.lua \
+  gen/viewfold/grids/parts.lua \
   gen/viewfold/grids/passes.lua \
   gen/viewfold/grids/pointers.lua \
   gen/viewfold/grids/stages.lua \

@@ -57,3 +57,16 @@ op "blocks" (described {
   returns = { "float16 result[m]" },
   formula = "sum(scale * sum(q * x, j), b) / 4096",
 })
+
+op "within_steps" (described {
+  self = "tensor self[t, c]",
+  params = { { "tensor labels[c]", dtype = "int32" } },
+  axes = { k = 9 },
+  returns = { "result[t, c]" },
+  formula = [[
+    before = result[t = t - 1, else 0]
+    recent = amax(before[c = c - k, else -1], k)
+    by_label = sum(before, c, where = labels == k)
+    result = self + (recent + by_label[k = labels, else 0] / #c) / 4
+  ]],
+})

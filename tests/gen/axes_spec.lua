@@ -196,16 +196,16 @@ describe("a mistake with named axes", function()
   end)
 end)
 
-describe("the state of a variance", function()
+describe("the state of a reduction", function()
   local folder = support.scratch(before_each, after_each)
 
-  it("computes its own x - x, although a later task stores the same", function()
+  it("computes its own x ~= x, although a later task stores the same", function()
     folder:write("audio.lua", support.MODULE .. [[
       op "both" { doc = ".", dtypes = { "float32" }, self = "tensor self[k]", axes = { g = 9 },
-        returns = { "first[k]", "second[k]" },
-        formula = "v = self * self + self * 3  first = var(v, g)  second = amin(v - v, g)" }]])
+        returns = { "int64 first[k]", "bool second[k]" },
+        formula = "v = self * self + self * 3  first = argmax(v, g)  second = any(v ~= v, g)" }]])
     folder:succeeds("viewfold generate audio.lua -o out")
-    local loops = folder:read("out/audio_kernels.h"):match("vf_vec origin = .*")
-    support.contains(loops:match(".-next_origin"), "v - v")
+    local loops = folder:read("out/audio_kernels.h"):match("vf_vec best = .*")
+    support.contains(loops:match(".-next_best"), "v != v")
   end)
 end)

@@ -70,7 +70,8 @@ describe("the targets cuda and opencl", function()
       "audio.lua",
       support.MODULE
         .. [[pointwise "a" { doc = ".", dtypes = { "float32" },
-      params = { "float kernel" }, formula = "exp = exp(self)  half = exp * kernel  result = half + half" }]]
+      params = { "float kernel" },
+      formula = "exp = exp(self)  half = exp * kernel  result = half + half" }]]
     )
     folder:succeeds("viewfold generate audio.lua --target opencl -o out")
     support.contains(folder:read("out/audio.cl"), "double kernel1,")

@@ -129,7 +129,8 @@ return {
     targets[1] = targets[1] or "c"
     local wanted = tables.set(table.concat(targets, " "))
     local for_devices = wanted.cuda or wanted.opencl
-    local checked = check.files(options.files, options.name, wanted.standalone or wanted.plain or for_devices)
+    local is_alone = wanted.standalone or wanted.plain or for_devices
+    local checked = check.files(options.files, options.name, is_alone)
     local module = model.build(checked)
     if not (wanted.standalone or wanted.plain) then
       graphs.add(module, checked.ops)

@@ -141,7 +141,7 @@ end
 ---@param refuse Refuse
 ---@return table[]
 local function write_kernels(own, grid, refuse)
-  local lengths = checks.ruled_lengths(own, refuse, function() end)
+  local lengths = checks.ruled_lengths(own, refuse)
   local bodies = tables.map(grid.stages, function(stage)
     own.is_across = is_across(own, stage)
     return { write.stage(own, stage), begin(own, stage) }

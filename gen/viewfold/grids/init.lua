@@ -96,18 +96,19 @@ local function find_tasks(op, form, outputs)
     local result = op.results[output.stream - #op.operands + 1]
     return result.gradient_of ~= nil and form.sums(result)
   end
-  local list, latest =
-    tasks.for_device(compiled, outputs, function(output, node)
-      local has_index = output.axes & form.placed_by_caller ~= 0
-      return is_shared(output) and not has_index and not windows.of(compiled.graph, node)
-    end), {} ---@type GridTask[], table<Returned, GridTask>
+  local function is_direct(output, node)
+    local has_index = output.axes & form.placed_by_caller ~= 0
+    return is_shared(output) and not has_index and not windows.of(compiled.graph, node)
+  end
+  local list = tasks.for_device(compiled, outputs, is_direct) --[[@as GridTask[] ]]
+  local latest = {}
   for _, task in ipairs(list) do
     task.inner, task.term = {}, task.kind == "sum" and task.node[1] or nil
     task.aligned = task.kind == "check" and task.axes or task.aligned
     if task.output and is_shared(task.output) then
       task.gradient, task.term = task.result, task.term or task.node
-      task.follows = latest[task.output] ~= nil
-      (latest[task.output] or {}).precedes, latest[task.output] = true, task
+      local before = latest[task.output] or {}
+      task.follows, before.precedes, latest[task.output] = before.output ~= nil, true, task
     end
   end
   return list

@@ -7,6 +7,7 @@ local expressions = require("viewfold.loops.expressions")
 local grids = require("viewfold.grids")
 local ir = require("viewfold.loops.ir")
 local kernel = require("viewfold.nests.write.kernel")
+local parts = require("viewfold.grids.parts")
 local passes = require("viewfold.grids.passes")
 local places = require("viewfold.grids.write.places")
 local prune = require("viewfold.loops.prune")
@@ -17,7 +18,9 @@ local write = require("viewfold.grids.write")
 
 local library = {}
 
-local ITEM = ir.address("item")
+local ITEM, ALL_RESULTS = ir.address("item"), 0xff
+
+local TAKEN = write.TAKEN .. " scratch shared status values work"
 
 -- What a tensor's elements are moved by.
 local NUMBERS = { at = "load_vec", put_one = "store_vec" }
@@ -25,7 +28,6 @@ local INTEGERS = { at = "load_int", put_int = "store_int" }
 
 ---@class WorkKernel: GridKernel
 ---@field ports string[]
----@field cells integer the fields that the parts of a row hand on, in the present stage
 local Kernel = kernel.subclass()
 
 ---@param name string
@@ -168,75 +170,7 @@ function Kernel:begin()
   )
 end
 
--- ---- Long rows in parts ----
-
---- The passes that merge states, if a row can be cut: all of its loops must be along it, and its
---- values must need no memory.
----@return GridPass[]?
-function Kernel:cut_passes()
-  local stage = self.stage
-  local is_whole = not stage.shared
-    or stage.cycle
-    or next(self.is_read_back)
-    or tables.any(stage.passes, function(pass)
-      return pass.shared[1] and not passes.goes_along_row(stage, pass)
-    end)
-  return not is_whole
-      and tables.filter(stage.passes, function(pass)
-        return pass.manner == "together"
-      end)
-    or nil
-end
-
----@param field GridField
----@param cell integer
----@param part Operand
----@return Expression
-local function left_by(field, cell, part)
-  local address = ir.runtime("part_state", ITEM, cell, part)
-  return ir.expression({ op = "global", type = field.kind == "vec" and "vec" or "int", a = address })
-end
-
----@param pass GridPass
----@return Parts?
-function Kernel:parts(pass)
-  local cut = self:cut_passes()
-  if not cut then
-    return nil
-  end
-  local number, first_cell = #cut + 1, self.cells
-  for index, other in ipairs(cut) do
-    number = other == pass and index or number
-  end
-  local works = number <= #cut and ir.runtime("absorbs", ITEM, number)
-    or ir.runtime("finishes", ITEM, #cut)
-  return {
-    range = { ir.member("item", "first") + "member", ir.runtime("end_if", ITEM, works) },
-    leads = ir.operation(
-      "both",
-      "bool",
-      { ir.member("item", "leads"), ir.runtime("finishes", ITEM, #cut) }
-    ),
-    gather = function(site, folder)
-      self.cells = first_cell + #folder.fields
-      local merge = folder:merge(site, function(field, index)
-        return left_by(field, first_cell + index, "part")
-      end)
-      return sites.loop(
-        "team",
-        "part",
-        { "member", ir.runtime("parts_to_gather", ITEM, number), "team" },
-        merge
-      )
-    end,
-    hand_on = function(folder)
-      local stores = tables.map(folder.fields, function(field, index)
-        return ir.assign(left_by(field, first_cell + index, ir.member("item", "part")), field.name)
-      end)
-      return ir.when(ir.runtime("hands_on", ITEM, number), stores)
-    end,
-  }
-end
+Kernel.cut_rows = parts.of
 
 -- ---- The records ----
 
@@ -246,11 +180,11 @@ end
 ---@param node Node its value
 function Kernel:add_tensor(item, tensor, node)
   local stem, own = item.c_name or item.name, item.brackets and item.brackets.axes
-  local place =
-    { name = self.writer:claim(stem .. "_port"), strides = { [axes.INDEX] = 1 }, extents = {} }
+  local place = { name = self.writer:claim(stem .. "_port"), extents = {} }
+  place.strides = { [axes.INDEX] = 1 } --[[@as table<Axis, Operand>]]
   place.axes = own or axes.within({ axes.INDEX }, tensor.axes)
-  place.type, place.verbs =
-    table.unpack(node.type == "number" and { "vec", NUMBERS } or { "int64", INTEGERS })
+  place.type = node.type == "number" and "vec" or "int64"
+  place.verbs = node.type == "number" and NUMBERS or INTEGERS
   for _, axis in ipairs(own or {}) do
     local stride =
       ir.item(ir.member(ir.item(of_work("streams"), #self.ports), "strides"), axis.number)
@@ -262,7 +196,7 @@ end
 ---@param op Description
 ---@return WorkKernel
 local function start(op)
-  local self = kernel.new(Kernel, op, write.TAKEN .. " scratch shared status values work") --[[@as WorkKernel]]
+  local self = kernel.new(Kernel, op, TAKEN) --[[@as WorkKernel]]
   self.ports, self.has_floats = {}, true
   self.names[axes.LANE] = { [""] = "lane", length = 0 }
   for _, axis in ipairs(self.compiled.graph.axes) do
@@ -296,35 +230,40 @@ local function bits_of(list)
   return ("0x%x"):format(bits)
 end
 
+---@param own WorkKernel
+---@param stage GridStage
+---@return table|false
+local function guide_of(own, stage)
+  local operand, row_axis = passes.guide(stage, own.order)
+  if not (operand and row_axis) then
+    return false
+  end
+  local along = stage.shared[#stage.shared]
+  return { stream = operand.value, row = number_of(row_axis), along = number_of(along) }
+end
+
 --- What vf_device_stage says of a stage.
 ---@param own WorkKernel
 ---@param stage GridStage
 ---@return table
 local function write_stage(own, stage)
-  own.cells = 0
-  local body = write.stage(own, stage)
-  local record = { body = prune(ir.all(own.opening, own:begin(), body)) }
-  local cut, results = own:cut_passes(), 0
+  local body, results = write.stage(own, stage), 0
+  local cut = own.parts or { merging = {}, cells = 0, emits = false }
   for _, task in ipairs(stage.tasks) do
-    results = results | (task.serves or 0)
+    results = results | (task.serves or 0) & ALL_RESULTS
   end
-  local guide, row_axis = passes.guide(stage, own.order)
-  record.rows, record.shared =
-    bits_of(axes.within(own.order, stage.grid)), bits_of(stage.shared or {})
-  record.results, record.gradient = ("0x%x"):format(results & 0xff), stage.tasks[1].gradient or -1
-  record.guide = guide ~= nil
-    and {
-      stream = guide.value,
-      row = number_of(row_axis --[[@as Axis]]),
-      along = number_of(stage.shared[#stage.shared]),
-    }
-  record.has_parts, record.pass_count, record.cells =
-    cut ~= nil, cut and #cut > 0 and #cut or false, own.cells > 0 and own.cells
-  record.emits = cut ~= nil
-    and tables.any(stage.passes, function(pass)
-      return pass.manner == "apart"
-    end)
-  return record
+  return {
+    body = prune(ir.all(own.opening, own:begin(), body)),
+    rows = bits_of(axes.within(own.order, stage.grid)),
+    shared = bits_of(stage.shared or {}),
+    results = ("0x%x"):format(results),
+    gradient = stage.tasks[1].gradient or -1,
+    guide = guide_of(own, stage),
+    has_parts = own.parts ~= nil,
+    pass_count = #cut.merging > 0 and #cut.merging,
+    cells = cut.cells > 0 and cut.cells,
+    emits = cut.emits,
+  }
 end
 
 ---@param op Description

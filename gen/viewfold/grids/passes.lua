@@ -21,13 +21,12 @@ local MOST_KEPT, WORTH_KEEPING = 4, 8
 ---| "scatter" each member owns some of the positions that elements are sent to
 ---| "window" a work item takes a block of windows
 
----@class GridPass
+---@class GridPass: Loader
 ---@field manner Manner
 ---@field tasks GridTask[]
 ---@field shared Axis[] whose positions the members share out
 ---@field reduced Axis[]
 ---@field level integer it reads only passes of a lower one
----@field is_loaded fun(node: Node): boolean
 ---@field saves Node[] the values that it keeps in registers
 ---@field recalls Node[] those that it takes from there
 
@@ -41,7 +40,7 @@ local function pass_for(stage, task, order)
     axes.within(order, open & task.aligned), axes.within(order, open & ~task.aligned)
   local pass = { tasks = {}, shared = {}, reduced = reduced, saves = {}, recalls = {} }
   if task.window then
-    pass.manner = "window"
+    pass.manner, pass.shared = "window", kept
   elseif stages.scatters(task) then
     pass.manner, pass.shared = "scatter", tables.join(kept, task.node.along.placed)
   elseif kept[1] then
@@ -100,7 +99,7 @@ end
 --- Notes the operands and the costly values that a pass has in common with an earlier one.
 ---@param pass GridPass
 ---@param computed_in table<Node, GridPass>
----@param kept Node[]
+---@param kept table<integer|Node, Node> a list, and a set
 local function find_recalls(pass, computed_in, kept)
   local roots = tables.join(table.unpack(tables.map(pass.tasks, tasks.roots)))
   local costs = keep.costs((graph.needed(roots)))
@@ -113,7 +112,7 @@ local function find_recalls(pass, computed_in, kept)
   for _, node in
     ipairs((graph.needed(roots, function(node)
       if is_recalled(node) and not kept[node] then
-        kept[#kept + 1], kept[node] = node, true
+        kept[#kept + 1], kept[node] = node, node
         table.insert(computed_in[node].saves, node)
       end
       return kept[node] or pass.is_loaded(node) or node.op == "at"
@@ -163,12 +162,14 @@ end
 ---@return Axis? row_axis the innermost of the grid
 function passes.guide(stage, order)
   local row_axis, best = table.remove(axes.within(order, stage.grid)), nil
-  local along = stage.shared and stage.shared[#stage.shared]
-  for _, task in ipairs(along and row_axis and stage.tasks or {}) do
-    for _, read in ipairs(task.reads) do
-      local has_both = (row_axis.bit | along.bit) & ~(read.axes | stages.REPEAT.bit) == 0
-      local is_larger = not best or axes.count(read.source.axes) > axes.count(best.axes)
-      best = not read.producer and has_both and is_larger and read.source or best
+  if not (stage.shared and row_axis) then
+    return nil, nil
+  end
+  local both = (row_axis.bit | stage.shared[#stage.shared].bit) & ~stages.REPEAT.bit
+  for _, read in ipairs(tables.join(table.unpack(tables.pluck(stage.tasks, "reads")))) do
+    local is_larger = not best or axes.count(read.source.axes) > axes.count(best.axes)
+    if not read.producer and both & ~read.axes == 0 and is_larger then
+      best = read.source
     end
   end
   return best, row_axis

@@ -18,8 +18,8 @@ local pointers = {}
 
 -- The kernels call these by their own names, so no variable may hide one.
 local FUNCTIONS = [[
-  min atan2 ceil erf erfc exp exp2 expm1 fabs floor fma isfinite isinf isnan lgamma log log1p log2 pow
-  rint rsqrt sin sqrt tan tanh cos trunc
+  atan2 ceil cos erf erfc exp exp2 expm1 fabs floor fma isfinite isinf isnan lgamma log log1p log2
+  min pow rint rsqrt sin sqrt tan tanh trunc
 ]]
 
 -- The registers, of 4 bytes, that a member may fill with the values of its row.

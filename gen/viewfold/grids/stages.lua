@@ -44,13 +44,14 @@ local function stands_alone(task)
 end
 
 --- The axes along which some tasks read nothing of each other's or of a stage's but where they are.
+--- A block of windows writes for other rows, so its axis is free only if nothing follows it.
 ---@param list NestTask[]
 ---@param has table<NestTask, boolean>
 ---@return integer
 local function free_axes(list, has)
   local free = -1
   for _, task in ipairs(list) do
-    free = free & task.aligned
+    free = free & task.aligned & ~(task.cycle and task.window and task.window.axis.bit or 0)
     for _, read in ipairs(task.reads) do
       for _, spot in ipairs(has[read.producer] and read.spots or {}) do
         free = free & (tasks.shift(read, spot.axis) == 0 and -1 or ~spot.axis.bit)

@@ -40,31 +40,43 @@ local function is_assigned(statements, first, name)
   return false
 end
 
+local without_aliases
+
+--- A copy of a statement, whose own scopes have no second names.
+---@param statement IRStatement
+---@return IRStatement
+local function with_plain_bodies(statement)
+  local copy = renamed(statement, {})
+  copy.body = copy.body and without_aliases(copy.body)
+  copy.otherwise = copy.otherwise and without_aliases(copy.otherwise)
+  return copy
+end
+
+--- The variable that a statement only gives another name, if nothing changes that afterwards.
+---@param statements IRStatement[]
+---@param index integer
+---@return string|false
+local function aliased(statements, index)
+  local own = statements[index]
+  local name = own.does == "let" and not own.varies and own.value.op == "name" and own.value.text
+  return name and not is_assigned(statements, index, name) and name
+end
+
 --- Of two variables in one scope, the first takes the name of the second, which says more. One from
 --- further out keeps its own.
 ---@param statements IRStatement[]
 ---@return IRStatement[]
-local function without_aliases(statements)
-  local kept, declared, index = {}, {}, 1
-  while statements[index] do
-    local own = statements[index]
-    local other = own.does == "let" and not own.varies and own.value.op == "name" and own.value.text
-    if
-      other
-      and own.type == (declared[other] or own.type)
-      and not is_assigned(statements, index, other)
-    then
-      local names = declared[other] and { [other] = own.name } or { [own.name] = other }
+function without_aliases(statements)
+  local kept, type_of = {}, {}
+  for index = 1, #statements do
+    local own, other = statements[index], aliased(statements, index)
+    if other and own.type == (type_of[other] or own.type) then
+      local names = type_of[other] and { [other] = own.name } or { [own.name] = other }
       kept, statements = renamed(kept, names), renamed(statements, names)
-      declared[own.name] = declared[other]
+      type_of[own.name] = type_of[other]
     else
-      own = {}
-      for key, value in pairs(statements[index]) do
-        own[key] = (key == "body" or key == "otherwise") and without_aliases(value) or value
-      end
-      kept[#kept + 1], declared[own.name or ""] = own, own.does == "let" and own.type or nil
+      kept[#kept + 1], type_of[own.name or ""] = with_plain_bodies(own), own.type
     end
-    index = index + 1
   end
   return kept
 end

@@ -20,7 +20,12 @@ local tasks = {}
 ---@field shifts table<Axis, integer|false> the constant shift of each spot, if it is one
 ---@field is_past boolean? it is of an earlier step of a recurrence
 
----@class NestTask
+--- What values are computed for.
+---@class Loader
+---@field is_loaded fun(node: Node): boolean whether it reads a node that it uses
+---@field node Node? the one that it gives
+
+---@class NestTask: Loader
 ---@field kind "map"|"sum"|"fold"|"window"|"check" a sum is of numbers. A fold is any other kind
 ---@field node Node
 ---@field stores Node[] the values that it stores. The reductions of one family share a task
@@ -33,7 +38,6 @@ local tasks = {}
 ---@field aligned integer those of them along which it writes where it stands
 ---@field reads Read[]
 ---@field readers {task: NestTask, read: Read}[]
----@field is_loaded fun(node: Node): boolean whether it reads a node that it uses
 ---@field cycle Cycle?
 ---@field vector Axis? along which its vectors lie
 ---@field dot Axis? it is a sum of products of bytes along this axis, and has no other vectors
@@ -250,8 +254,8 @@ function Finder:add_results(outputs, is_direct)
       task.output, task.result = output, index - 1
     end
     if rest then
-      self:add(rest, { kind = "map", output = output, axes = output.axes, aligned = output.axes }).result = index
-        - 1
+      local task = self:add(rest, { kind = "map", axes = output.axes, aligned = output.axes })
+      task.output, task.result = output, index - 1
     end
   end
 end

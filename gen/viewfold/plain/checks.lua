@@ -86,7 +86,7 @@ end
 --- Declares the lengths that the field axes gives, and those that a gradient has added.
 ---@param own PointerKernel
 ---@param refuse Refuse
----@param fail fun(condition: Expression): IRStatement
+---@param fail (fun(condition: Expression): IRStatement)? without it, they are known to be right
 ---@return IRStatement[]
 function checks.ruled_lengths(own, refuse, fail)
   local statements, negative = {}, {}
@@ -110,7 +110,7 @@ function checks.ruled_lengths(own, refuse, fail)
       define(axis, ir.runtime("integer_minus", both, 1))
     end
   end
-  return ir.all(statements, for_any(negative, fail))
+  return ir.all(statements, fail and for_any(negative, fail))
 end
 
 --- A float that is NaN is out of every range, unless it stands for none.

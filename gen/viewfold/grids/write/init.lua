@@ -20,7 +20,8 @@ local write = {}
 
 --- The variables of the loops, and the words that OpenCL C or CUDA have a use for.
 write.TAKEN = [[
-  at first gap is_idle item lane leads left member part repeat repeats round row rows slot slots start team u
+  at first gap is_idle item lane leads left member part repeat repeats round row rows slot slots
+  start team u
   barrier blockDim blockIdx constant generic global gridDim half kernel local pipe read_only
   read_write threadIdx uchar uint ulong ushort vec_step warpSize write_only
 ]]
@@ -36,21 +37,15 @@ write.TAKEN = [[
 ---@field so_far table<Returned, NestPlace>
 ---@field kept table<Node, string> arrays of registers
 ---@field enter_lane fun(self: GridKernel, site: NestSite): IRStatement[], NestSite
----@field give fun(self: GridKernel, site: NestSite, output: Returned, value: Expression): IRStatement
+---@field give fun(self: GridKernel, site: NestSite, to: Returned, value: Expression): IRStatement
 ---@field lanes_of fun(self: GridKernel, result: integer): OwnLanes
 ---@field zero fun(self: GridKernel): Operand
 ---@field chunk fun(self: GridKernel): Operand how many values of a row a member keeps
 ---@field spacing fun(self: GridKernel): integer? between those, if it is not the size of its team
 ---@field of_partner fun(self: GridKernel, field: GridField, gap: Operand): Expression
 ---@field overflows fun(self: GridKernel, last: Operand, chunks: Expression): Expression
----@field parts (fun(self: GridKernel, pass: GridPass): Parts?)? if it can cut long rows
-
---- How a pass takes its part of a row that has been cut.
----@class Parts
----@field range Operand[]
----@field leads Expression
----@field gather fun(site: NestSite, folder: Reducer): IRStatement
----@field hand_on fun(folder: Reducer): IRStatement
+---@field cut_rows (fun(self: GridKernel): Parts?)? if it can cut long rows
+---@field parts Parts? those of the present stage
 
 --- Gets a kernel ready for the stages of a grid.
 ---@param own GridKernel
@@ -126,7 +121,7 @@ local function by_leader(own, stores)
   return own.stage.shared and stores[1] and { ir.when("leads", stores) } or stores
 end
 
----@type table<Manner, fun(site: NestSite, pass: GridPass, range: Operand[], parts: Parts?): IRStatement[]>
+---@type table<Manner, fun(site: NestSite, pass: GridPass, range: Operand[]): IRStatement[]>
 local WRITERS = { scatter = spread.scatter, window = spread.window }
 
 -- An idle team has no slot of its own, and so must not read one.
@@ -148,7 +143,7 @@ function WRITERS.apart(site, pass, range)
   end)
 end
 
-function WRITERS.together(site, pass, range, parts)
+function WRITERS.together(site, pass, range)
   local own = site.kernel --[[@as GridKernel]]
   local folder = reducer.of(own, pass.tasks, pass.is_loaded, pass.reduced)
   local loops = rows.share_pass(site, pass, range, function(inner)
@@ -160,9 +155,7 @@ function WRITERS.together(site, pass, range, parts)
     folder:start(site),
     loops,
     folder:settle(),
-    parts and parts.gather(site, folder),
-    folder:combine(site),
-    parts and parts.hand_on(folder),
+    own.parts and own.parts:combine(site, pass, folder) or folder:combine(site),
     computer.statements,
     by_leader(own, stores)
   )
@@ -211,13 +204,10 @@ end
 ---@param goes_round boolean
 ---@return IRStatement[]
 local function write_passes(site, goes_round)
-  local own, statements, ends =
-    site.kernel, --[[@as GridKernel]]
-    {},
-    {}
+  local own = site.kernel --[[@as GridKernel]]
+  local statements, ends = {}, {}
   site = sites.with(site, { known = {} })
   for index, pass in ipairs(own.stage.passes) do
-    local parts = own.parts and own:parts(pass)
     local ending, range = whole_range(own, pass.shared, ends)
     local is_read = tables.any(pass.tasks, function(task)
       return own.is_read_back[task]
@@ -227,7 +217,7 @@ local function write_passes(site, goes_round)
       statements,
       ending,
       load_invariants(site, pass),
-      WRITERS[pass.manner](site, pass, parts and parts.range or range, parts),
+      WRITERS[pass.manner](site, pass, own.parts and own.parts:range(pass) or range or {}),
       own.stage.shared and (is_read or is_last) and ir.BARRIER
     )
   end
@@ -267,6 +257,7 @@ end
 local function write_row(own)
   local at = { [places.SLOT] = "slot", [axes.INDEX] = 0 }
   local variables, start = places.begin_stage(own), { kernel = own, at = at, blocks = {} }
+  own.parts = own.cut_rows and own:cut_rows()
   local positions, site = rows.locate(start, axes.within(own.order, own.stage.grid), "row")
   if not axes.has(own.stage.grid, axes.LANE) then
     positions = ir.all(positions, (own:enter_lane(sites.at(site, axes.LANE, 0))))
@@ -285,13 +276,12 @@ function write.stage(own, stage)
   local body, has_slots = write_row(own), write.has_slots(own)
   local number = has_slots and "round" + ir.of("slot") or ir.of("slot")
   local is_idle = ir.index("ge", number, "rows")
-  local parts = own.parts and own:parts(stage.passes[1])
   if stage.shared then
     local is_first =
       ir.operation("both", "bool", { ir.index("not", "is_idle"), ir.index("eq", "member", 0) })
     body = ir.all(
       ir.let("bool", "is_idle", is_idle),
-      ir.let("bool", "leads", parts and parts.leads or is_first),
+      ir.let("bool", "leads", own.parts and own.parts:leads() or is_first),
       ir.let("int", "row", ir.operation("branch", "int", { "is_idle", 0, number })),
       body
     )

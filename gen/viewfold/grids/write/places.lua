@@ -1,6 +1,6 @@
--- Where the values of a stage lie. A value is a variable if the row has only one. Otherwise it is in
--- scratch: in a slot that its team uses again for each of its rows or, if a later stage reads it,
--- in a buffer for all rows.
+-- Where the values of a stage lie. A value is a variable if the row has only one. Otherwise it is
+-- in scratch: in a slot that its team uses again for each of its rows or, if a later stage reads
+-- it, in a buffer for all rows.
 
 local access = require("viewfold.nests.write.access")
 local axes = require("viewfold.formula.axes")
@@ -62,7 +62,8 @@ local function place_value(own, task, node)
   end
   if open == 0 and not task.window and not stages.scatters(task) then
     local type = node.type == "number" and "vec" or "int"
-    own.places[node] = { type = type, is_variable = true, axes = {}, strides = {}, extents = {} }
+    local place = { type = type, is_variable = true, axes = {}, strides = {}, extents = {} }
+    own.places[node] = place --[[@as NestPlace]]
   else
     local list = tables.join({ places.SLOT }, axes.within(own.order, open))
     own.places[node] = own.far[node] or places.in_scratch(own, stem, node.type, list)
@@ -122,9 +123,8 @@ end
 ---@param term Expression
 ---@return IRStatement
 local function give_term(site, task, term)
-  local own, output =
-    site.kernel, --[[@as GridKernel]]
-    task.output --[[@as Returned]]
+  local own = site.kernel --[[@as GridKernel]]
+  local output = task.output --[[@as Returned]]
   if task.precedes and not task.follows then
     local list = axes.within(own.order, axes.without_lane(output.axes))
     local lanes = own:lanes_of(task.gradient)

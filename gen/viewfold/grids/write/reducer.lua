@@ -26,7 +26,7 @@ local SHORT_SUM = 128
 
 ---@class Reducer
 ---@field own GridKernel
----@field task table what a Computer needs to know of the tasks
+---@field task Loader
 ---@field fields GridField[]
 ---@field finished {task: GridTask, node: Node, value: Node}[]
 local Reducer = {}

@@ -42,7 +42,8 @@ end
 ---@return IRStatement[]
 ---@return NestSite
 function rows.locate(site, list, number)
-  local own, lets = site.kernel, {}
+  local own = site.kernel --[[@as GridKernel]]
+  local lets = {}
   for index = #list, 1, -1 do
     local axis = list[index]
     local position = index == 1 and number or ir.index("rem", number, own:length(axis))
@@ -96,7 +97,7 @@ end
 ---@param site NestSite
 ---@param pass GridPass
 ---@param body Body
----@param is_clamped boolean? past the end of the row it repeats the last position, and so has no test
+---@param is_clamped boolean? it has no test, and repeats the last position of the row
 ---@return IRStatement
 local function each_in_chunk(site, pass, body, is_clamped)
   local own = site.kernel --[[@as GridKernel]]
@@ -141,10 +142,8 @@ end
 ---@param body Body
 ---@return IRStatement[]
 function rows.share_pass(site, pass, range, body)
-  local own, loaded, computed =
-    site.kernel, --[[@as GridKernel]]
-    {},
-    {}
+  local own = site.kernel --[[@as GridKernel]]
+  local loaded, computed = {}, {}
   if not pass.saves[1] and not pass.recalls[1] then
     return { rows.share(site, pass.shared, range, body) }
   end

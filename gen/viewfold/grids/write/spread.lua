@@ -82,7 +82,8 @@ end
 ---@param groups StateTable
 ---@return IRStatement[]
 local function send(site, pass, groups)
-  local own, known = site.kernel, setmetatable({}, { __index = site.known })
+  local own = site.kernel --[[@as GridKernel]]
+  local known = setmetatable({}, { __index = site.known })
   local computer, at_group = values.computer(site, pass, known), site
   local spots = computer:locate(graph.spots(pass.tasks[1].node))
   local is_mine, number
@@ -109,9 +110,8 @@ end
 ---@param range Operand[]
 ---@return IRStatement[]
 function spread.scatter(site, pass, range)
-  local own, task =
-    site.kernel, --[[@as GridKernel]]
-    pass.tasks[1]
+  local own = site.kernel --[[@as GridKernel]]
+  local task = pass.tasks[1]
   local groups = states_on(own, pass, tables.join({ places.SLOT }, pass.shared))
   local elements =
     axes.within(own.order, axes.set_of(pass.reduced) | axes.set_of(pass.shared) & task.aligned)
@@ -154,7 +154,8 @@ end
 ---@param size Operand of a block
 ---@return IRStatement[]
 local function block_of_windows(site, window, suffixes, size)
-  local own, folder = site.kernel, suffixes.reducer
+  local own = site.kernel --[[@as GridKernel]]
+  local folder = suffixes.reducer
   local first, later = own:name(window.axis, "first"), own:name(window.axis, "later")
   local age, width = own:name(window.offset, "age"), own:length(window.offset)
   local length, at_later = own:length(window.axis), sites.at(site, window.axis, later)
@@ -191,12 +192,11 @@ end
 --- Within a recurrence, the window's axis is no part of the grid, and the members share the blocks.
 ---@param site NestSite
 ---@param pass GridPass
----@param range Operand[]?
+---@param range Operand[]
 ---@return IRStatement[]
 function spread.window(site, pass, range)
-  local own, task =
-    site.kernel, --[[@as GridKernel]]
-    pass.tasks[1]
+  local own = site.kernel --[[@as GridKernel]]
+  local task = pass.tasks[1]
   local window = task.window --[[@as Window]]
   local suffixes = states_on(own, pass, axes.within(own.order, task.aligned))
   local size = ir.runtime("at_least", own:length(window.offset), 1)
@@ -205,7 +205,7 @@ function spread.window(site, pass, range)
     local exists = ir.index("le", inner.at[window.axis], last_block)
     return sites.when(exists, block_of_windows(inner, window, suffixes, size))
   end
-  return { range and rows.share(site, pass.shared, range, block) or block(site) }
+  return { pass.shared[1] and rows.share(site, pass.shared, range, block) or block(site) }
 end
 
 return spread

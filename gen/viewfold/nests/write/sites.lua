@@ -45,7 +45,7 @@ function sites.range(site, axis)
 end
 
 --- A loop whose body always has braces, since it may be a call that is wrapped.
----@param kind "serial"|"vector"|"unrolled"
+---@param kind "serial"|"vector"|"unrolled"|"team"
 ---@param name string
 ---@param range Operand[]
 ---@param ... IRStatement|IRStatement[]|false

@@ -166,7 +166,7 @@ end
 ---@param value Expression
 ---@return IRStatement[]
 local function deliver(computer, value)
-  local site, task = computer.site, computer.task
+  local site, task = computer.site, computer.task --[[@as NestTask]]
   local place = site.kernel.places[task.output or task.node]
   local spots = computer:locate(graph.spots(task.node))
   if task.output and site.kernel.compiled.weighs then

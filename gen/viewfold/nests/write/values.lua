@@ -66,7 +66,7 @@ end
 --- Computes nodes for one task, at one site.
 ---@class Computer
 ---@field site NestSite
----@field task NestTask
+---@field task Loader
 ---@field statements IRStatement[]
 ---@field known table<Node, Value>
 ---@field uses table<Node, integer>
@@ -76,7 +76,7 @@ local Computer = {}
 Computer.__index = Computer
 
 ---@param site NestSite
----@param task NestTask
+---@param task Loader
 ---@param known table<Node, Value>? the states of a fold
 ---@return Computer
 function values.computer(site, task, known)
