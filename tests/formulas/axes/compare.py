@@ -216,16 +216,20 @@ def check_results(library, trial, expected):
 
 
 def check_slope(what, terms_of_slope, loss, tolerance):
-    """`loss` gives the terms of a sum, some way along a direction. At a kink anything will do."""
+    """`loss` gives the terms of a sum, some way along a direction. At a kink anything will do.
+
+    The two steps differ. At a tie a gradient lies halfway between those on either side, and with
+    equal steps that jump would look like a steep slope.
+    """
     step = 1e-7
-    behind, here, ahead = (loss(distance) for distance in (-step, 0, step))
-    before, after = (here - behind) / step, (ahead - here) / step
+    behind, here, ahead = (loss(distance) for distance in (-step, 0, 2 * step))
+    before, after = (here - behind) / step, (ahead - here) / (2 * step)
     scale = 1 + np.abs(terms_of_slope).sum() + np.abs(after).sum()
     allowed = tolerance * scale + 1e-7 * np.abs(here).sum()
     if not np.abs(after - before).sum() <= 1e-4 * scale:
         tally["kinks"] += 1
         return
-    actual, expected = terms_of_slope.sum(), (before.sum() + after.sum()) / 2
+    actual, expected = terms_of_slope.sum(), (2 * before.sum() + after.sum()) / 3
     assert abs(actual - expected) <= allowed, f"{what} gives the slope {actual}, not {expected}"
     tally["slopes"] += 1
 

@@ -264,7 +264,7 @@ class Op:
             return apply("where({}, {}, {})", term_of(MASK, True), -1, 1)
         return apply("{} + {}", apply("{} * {}", apply("sin({})", term_of(kind, False)), 0.0625), 1)
 
-    def window(self, function, kind, allowed):
+    def window(self, function, kind, allowed, exact):
         """The elements and the condition of a reduction over r, which slide along another axis."""
         axis, others = self.pick(*sorted(set(allowed) - {"r"})), set(allowed) - {"r"}
         at = apply(self.pick("{} - {}", "{} + {}"), position(axis), position("r"))
@@ -273,9 +273,9 @@ class Op:
         if self.chance(0.15):
             at = apply("{} * {}", at, self.pick(2, -1))
 
-        def sliding(kind, exact):
-            fitting = [name for name in self.names[kind] if name.axes <= others]
-            source = self.pick(*[name for name in fitting if not (exact and name.rounds)] or [None])
+        def sliding(kind, needs):
+            names = [name for name in self.names[kind] if not ((exact or needs) and name.rounds)]
+            source = self.pick(*[name for name in names if name.axes <= others] or [None])
             if source is None or self.chance(0.1):
                 return apply("{} > {}", at, 1) if kind == MASK else at
             outside = self.leaf(kind, others - {axis} if self.chance(0.8) else others, True)
@@ -306,7 +306,7 @@ class Op:
         allowed = self.some(allowed, MOST_AXES - len(over), MOST_AXES - len(over))
         inner = set(allowed) | set(over)
         if "r" in over and self.has_subscripts and set(allowed) - {"r"} and self.chance(0.8):
-            over, (element, condition) = ["r"], self.window(function, kind, allowed)
+            over, (element, condition) = ["r"], self.window(function, kind, allowed, exact)
         else:
             element = self.element(
                 function,
