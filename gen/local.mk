@@ -119,7 +119,10 @@ GENERATOR_FILES = \
   gen/viewfold/nests/write/ports.lua \
   gen/viewfold/nests/write/sites.lua \
   gen/viewfold/nests/write/states.lua \
+  gen/viewfold/nests/write/strips.lua \
   gen/viewfold/nests/write/sums.lua \
+  gen/viewfold/nests/write/terms.lua \
+  gen/viewfold/nests/write/tiles.lua \
   gen/viewfold/nests/write/values.lua \
   gen/viewfold/nests/write/windows.lua \
   gen/viewfold/plain/brackets.lua \

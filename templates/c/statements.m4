@@ -14,7 +14,8 @@ vfm_each(statement, $1, <|vfm_indent<||>m4_indir(<|vfm_do_|>vfm_statement(does))
 m4_define(<|vfm_type|>,
 <|vfm_case($1, vec, vf_vec, int, int64_t, port, vf_port, ivec, vf_ivec, mask, vf_mask, real, double,
   bool, bool, context, vf_context, item, vf_item, offset, vf_offset, slots, unsigned, total, vf_total,
-  element, vf_element, shorts, vf_shorts, dots, vf_dots, number, vf_number, dtype, vf_dtype,
+  element, vf_element, shorts, vf_shorts, int8s, vf_int8s, dots, vf_dots, number, vf_number,
+  dtype, vf_dtype,
   <|m4_ifelse(m4_regexp($1, <|^u?int|>), 0, $1_t, <|VF_OWN($1)|>)|>)|>)
 m4_define(<|vfm_declared|>, <|vfm_type($1(type)) vfm_if($1(pointer), *)$1(name)|>)
 m4_define(<|vfm_part|>, <|vfm_value(vfm_statement($1))|>)

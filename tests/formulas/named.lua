@@ -92,6 +92,17 @@ declare("nibbles", {
   returns = { "int32 result[m, b]" },
   formula = "sum((((q >> 4 * h) & 15) - 8) * x, h, j)",
 })
+declare("bytes", {
+  self = { "tensor a[m, j]", dtype = "int8" },
+  params = { { "tensor b[j]", dtype = "int8" }, { "tensor u[m, j]", dtype = "uint8" } },
+  returns = { "int64 plain[m]", "int64 centred[m]", "int64 wide[m]" },
+  formula = "plain = sum(a * b, j)  centred = sum(b * (u - 128), j)  wide = sum((u - 127) * b, j)",
+})
+declare("decays", {
+  self = "tensor self[t, c, s]",
+  returns = { "result[t, c, s]" },
+  formula = "result = exp(-abs(self)) * result[t = t - 1, else 1] + self",
+})
 declare("eight", {
   self = "tensor self[t]",
   params = {

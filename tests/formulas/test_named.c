@@ -409,6 +409,66 @@ static void products_of_nibbles_are_exact(void **state) {
   check_close(*y, (numbers){.items = sums, .count = COUNT_OF(sums)}, __LINE__);
 }
 
+/* Each row has one value, and the vector has them all, in runs that fill the slots of a pair. */
+static void check_all_bytes(int length) {
+  vf_tensor *a = hold(counting(VF_INT8, VF_INTS(256, length)));
+  vf_tensor *u = hold(counting(VF_UINT8, VF_INTS(256, length)));
+  vf_tensor *b = hold(counting(VF_INT8, VF_INTS(length)));
+  int8_t *as = vf_data(a), *bs = vf_data(b);
+  uint8_t *us = vf_data(u);
+  double plain[256] = {0}, wide[256] = {0};
+  for (int at = 0; at < 256 * length; at++) {
+    const int row = at / length, factor = at % length / 4 % 256 - 128;
+    as[at] = (int8_t)(row - 128), us[at] = (uint8_t)row, bs[at % length] = (int8_t)factor;
+    plain[row] += (row - 128) * factor;
+    wide[row] += (row - 127) * factor;
+  }
+  vf_tensor **y[] = {next(), next(), next()};
+  assert_ok(named_bytes(y[0], y[1], y[2], a, b, u));
+  for (int r = 0; r < 3; r++)
+    assert_memory_equal(doubles_of(*y[r]), r < 2 ? plain : wide, sizeof plain);
+}
+
+static void products_of_any_two_bytes_are_exact(void **state) {
+  static const int lengths[] = {1, 16, 32, 47, 1024 + 5};
+  for (int i = 0; i < COUNT_OF(lengths); i++) {
+    check_all_bytes(lengths[i]);
+    release_held(state);
+  }
+}
+
+/* The rows go in pairs, and so do their vectors. Each has one left over. */
+static void a_costly_step_takes_all_of_its_state(void **state) {
+  (void)state;
+  enum { STEPS = 3, CHANNELS = 5, WIDTH = 53, STATE = CHANNELS * WIDTH };
+  rng r = rng_seeded(4);
+  vf_tensor *x = drawn(&r, VF_FLOAT32, 0, 3, VF_INTS(STEPS, CHANNELS, WIDTH)), **y = next();
+  assert_ok(named_decays(y, x));
+  const double *xs = doubles_of(x);
+  double expected[STEPS * STATE];
+  for (int at = 0; at < STEPS * STATE; at++)
+    expected[at] = exp(-xs[at]) * (at < STATE ? 1 : expected[at - STATE]) + xs[at];
+  check_close(*y, (numbers){.items = expected, .count = COUNT_OF(expected)}, __LINE__);
+}
+
+/* Few rows take the matrix in several strips, and many take it in tiles. The thirds round. */
+static void a_row_has_the_same_product_among_few_and_among_many(void **state) {
+  (void)state;
+  rng r = rng_seeded(5);
+  vf_tensor *a = drawn(&r, VF_FLOAT32, -9, 9, VF_INTS(5, 261));
+  vf_tensor *b = drawn(&r, VF_FLOAT32, -9, 9, VF_INTS(261, 1413)), **many = next();
+  float *items = vf_data(a);
+  for (int at = 0; at < 5 * 261; at++) items[at] /= 3;
+  assert_ok(vf_matmul(many, a, b));
+  for (int64_t rows = 1; rows <= 3; rows += 2) {
+    vf_tensor **some = next(), **few = next(), **expected = next();
+    assert_ok(vf_narrow(some, a, VF_AXIS(0), 0, rows));
+    assert_ok(vf_narrow(expected, *many, VF_AXIS(0), 0, rows));
+    assert_ok(vf_matmul(few, *some, b));
+    assert_memory_equal(vf_data(*few), vf_data(*expected), (size_t)rows * 1413 * sizeof(float));
+  }
+}
+
 static void check_product(const vf_tensor *product, const vf_tensor *a, const vf_tensor *b) {
   vf_tensor **columns = next(), **expected = next();
   assert_ok(vf_unsqueeze(columns, a, VF_AXIS(2)));
@@ -527,6 +587,9 @@ int main(void) {
       TEST(an_extended_range_holds_at_any_scale),
       TEST(products_of_blocks_are_exact_with_any_scales),
       TEST(products_of_nibbles_are_exact),
+      TEST(products_of_any_two_bytes_are_exact),
+      TEST(a_costly_step_takes_all_of_its_state),
+      TEST(a_row_has_the_same_product_among_few_and_among_many),
       TEST(products_of_matrices_are_right_across_their_panels),
       TEST(eight_tensors_have_eight_gradients),
       TEST(a_formula_may_use_the_names_of_c),

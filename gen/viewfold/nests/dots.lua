@@ -40,6 +40,49 @@ local function fits_shorts(task, node, axis, last)
     or false
 end
 
+--- The least and the greatest value of a factor that fits shorts. They are infinite unless it can
+--- be computed in bytes that wrap.
+---@param node Node
+---@param axis Axis
+---@return number low
+---@return number high
+local function range_of(node, axis)
+  local op, largest = node.op, integers.largest(node)
+  if op == "literal" then
+    return node.value, node.value
+  elseif not axes.has(node.axes, axis) then
+    return -largest, largest
+  elseif op == "operand" then
+    return largest == LARGEST_BYTE and 0 or -largest, largest == LARGEST_BYTE and largest or 127
+  end
+  local low, high = range_of(node[1], axis)
+  local other_low, other_high = range_of(node[2] or node[1], axis)
+  if op == "add" then
+    return low + other_low, high + other_high
+  elseif op == "sub" then
+    return low - other_high, high - other_low
+  elseif op == "shr" and low >= 0 and high <= LARGEST_BYTE then
+    return 0, high
+  elseif
+    op == "band"
+    and math.max(high, other_high) < math.huge
+    and math.max(low, other_low) >= 0
+  then
+    return 0, math.min(low >= 0 and high or math.huge, other_low >= 0 and other_high or math.huge)
+  end
+  return -math.huge, math.huge
+end
+
+--- Whether both factors are signed bytes, which some processors multiply without widening them.
+---@param task NestTask
+---@return boolean
+function dots.has_int8s(task)
+  return not tables.any(task.node[1], function(factor)
+    local low, high = range_of(factor, task.dot --[[@as Axis]])
+    return low < -128 or high > 127
+  end)
+end
+
 --- The axis along which a task takes such products, if it does.
 ---@param task NestTask
 ---@param last table<Node|Returned, Axis> the axis along which each tensor's elements are adjacent

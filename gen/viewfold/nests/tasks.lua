@@ -40,6 +40,7 @@ local tasks = {}
 ---@field readers {task: NestTask, read: Read}[]
 ---@field cycle Cycle?
 ---@field vector Axis? along which its vectors lie
+---@field is_gathered boolean? its tensors are not adjacent along that
 ---@field dot Axis? it is a sum of products of bytes along this axis, and has no other vectors
 ---@field inner_dots table<Node, NestTask>? such sums that it computes where it uses them
 ---@field path NestLoop[] the shared loops around it, from the outermost

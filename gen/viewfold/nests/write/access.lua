@@ -148,9 +148,10 @@ end
 --- Loads adjacent bytes as a factor of a sum of their products.
 ---@param site NestSite
 ---@param place NestPlace
+---@param type "shorts"|"int8s"
 ---@return Expression
-function access.load_shorts(site, place)
-  return move("get_shorts", site, place, find(site, place, {}))
+function access.load_bytes(site, place, type)
+  return move("get_" .. type, site, place, find(site, place, {}))
 end
 
 --- Asks for the element that lies some positions further along an axis.

@@ -1,5 +1,5 @@
--- The loops of a sum of products of bytes. Its factors are `shorts`, vectors of 16-bit integers,
--- and `dots` is a vector of partial sums.
+-- The loops of a sum of products of bytes. Its factors are `int8s` or `shorts`, vectors of 8 or 16
+-- bits, and `dots` is a vector of partial sums. A kernel on pointers has only shorts.
 --
 -- A short sum, such as that of a quantised block, is taken for a vector of blocks in turn. One
 -- transposition then adds up the partial sums of them all.
@@ -15,23 +15,40 @@ local values = require("viewfold.nests.write.values")
 
 local dots = {}
 
-local SHORTS, RUN = ir.of("VF_SHORTS"), ir.of("VF_BYTES_PER_RUN")
+local RUN = ir.of("VF_BYTES_PER_RUN")
+
+-- VF_INT8S, where it is largest.
+local MOST_INT8S = 32
+
+local FACTORS = {
+  shorts = { width = ir.of("VF_SHORTS"), add = "add_products" },
+  int8s = { width = ir.of("VF_INT8S"), add = "add_int8_products" },
+}
 
 ---@param computer Computer for what is uniform
 ---@param site NestSite with the vector
 ---@param node Node
+---@param type "shorts"|"int8s"
 ---@return Expression
-local function shorts_of(computer, site, node)
+local function factor_of(computer, site, node, type)
   if not axes.has(node.axes, site.vector) then
-    return ir.runtime("shorts_of", computer:named(node).expression)
+    return ir.runtime(type .. "_of", computer:named(node).expression)
   elseif node.op == "operand" then
-    return access.load_shorts(site, site.kernel.places[node])
+    return access.load_bytes(site, site.kernel.places[node], type)
   end
-  local a = shorts_of(computer, site, node[1])
+  local a = factor_of(computer, site, node[1], type)
   if node.op == "shr" then
-    return ir.runtime("shorts_shr", a, computer:named(node[2]).expression)
+    return ir.runtime(type .. "_shr", a, computer:named(node[2]).expression)
   end
-  return ir.operation(node.op, "shorts", { a, node[2] and shorts_of(computer, site, node[2]) })
+  return ir.operation(node.op, type, { a, node[2] and factor_of(computer, site, node[2], type) })
+end
+
+--- The factor that more sums share goes second. It takes more work, which is then done only once.
+---@param product Node
+---@return Node[]
+local function in_order(product)
+  local a, b = product[1], product[2]
+  return axes.count(a.axes) < axes.count(b.axes) and { b, a } or { a, b }
 end
 
 --- Adds the products on a range of the task's axis to `sum`.
@@ -40,29 +57,47 @@ end
 ---@param sum Expression
 ---@param kind "vector"|"unrolled"
 ---@param range Operand[]
+---@param type "shorts"|"int8s"
 ---@return IRStatement
-local function add_products(site, task, sum, kind, range)
+local function add_products_of(site, task, sum, kind, range, type)
   local writer, axis = site.kernel.writer, task.dot --[[@as Axis]]
   local name, computer = site.kernel:name(axis), values.computer(site, task)
   local count = site.kernel:name(axis, "count")
   local inner = sites.with(sites.at(site, axis, name), { vector = axis, count = count })
-  local factors = tables.map({ 1, 2 }, function(side)
-    local factor = task.node[1][side]
-    return ir.let(
-      "shorts",
-      writer:claim((factor.name or writer:name_of(factor)) .. "_shorts"),
-      shorts_of(computer, inner, factor)
-    )
+  local factors = tables.map(in_order(task.node[1]), function(factor)
+    local wanted = (factor.name or writer:name_of(factor)) .. "_" .. type
+    return ir.let(type, writer:claim(wanted), factor_of(computer, inner, factor, type))
   end)
+  local step = ir.runtime(FACTORS[type].add, sum, factors[1].name, factors[2].name, count)
   return sites.loop(
     kind,
     name,
-    { range[1], range[2], SHORTS },
-    ir.let("slots", count, ir.runtime("shorts_before", range[2], name)),
+    { range[1], range[2], FACTORS[type].width },
+    ir.let("slots", count, ir.runtime(type .. "_before", range[2], name)),
     computer.statements,
     factors,
-    ir.assign(sum, ir.runtime("add_products", sum, factors[1].name, factors[2].name, count))
+    ir.assign(sum, step)
   )
+end
+
+--- The same in the better type. A block that would not fill a vector of int8s takes shorts.
+---@param site NestSite
+---@param task NestTask
+---@param sum Expression
+---@param kind "vector"|"unrolled"
+---@param range Operand[]
+---@return IRStatement
+local function add_products(site, task, sum, kind, range)
+  local function loop(type)
+    return add_products_of(site, task, sum, kind, range, type)
+  end
+  local length = task.dot.length or math.huge
+  if site.kernel.number or not planning.has_int8s(task) then
+    return loop("shorts")
+  elseif length >= MOST_INT8S then
+    return loop("int8s")
+  end
+  return ir.when(ir.index("le", FACTORS.int8s.width, length), loop("int8s"), loop("shorts"))
 end
 
 ---@param site NestSite

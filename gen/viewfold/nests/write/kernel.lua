@@ -10,7 +10,8 @@ local tables = require("viewfold.support.tables")
 local kernel = {}
 
 -- The variables of the loops.
-local TAKEN = "cells count distance dots elements index steps sums totals u v"
+local TAKEN =
+  "cell cells count distance dots elements index steps strip_sums strip_totals sums totals u v"
 
 --- Where the elements of a tensor or of a stored value lie.
 ---@class NestPlace
@@ -50,6 +51,7 @@ local TAKEN = "cells count distance dots elements index steps sums totals u v"
 ---@field number string? the type of its numbers, if it is written for only one
 ---@field is_scalar boolean? its vec is one number, so a comparison gives a bool
 ---@field block integer? the size of the blocks that a short axis makes smaller
+---@field has_strips boolean? its opening has their accumulators
 ---@field parked Parked?
 ---@field opening IRStatement[] prune removes what is not used
 ---@field buffers NestBuffer[]

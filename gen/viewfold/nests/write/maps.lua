@@ -4,7 +4,10 @@ local access = require("viewfold.nests.write.access")
 local ir = require("viewfold.loops.ir")
 local nests = require("viewfold.nests")
 local sites = require("viewfold.nests.write.sites")
+local tasks = require("viewfold.nests.tasks")
+local tiles = require("viewfold.nests.write.tiles")
 local values = require("viewfold.nests.write.values")
+local vectorize = require("viewfold.nests.vectorize")
 
 local maps = {}
 
@@ -40,40 +43,78 @@ function maps.at(site, task, known)
   return ir.all(statements, store(site, task, value))
 end
 
---- Computes two vectors before it stores either, so that the compiler may interleave their steps.
+--- Reads the subscripted numbers of all cells of a costly value. Those reads branch, and the
+--- compiler interleaves no steps across a branch.
 ---@param site NestSite
 ---@param task NestTask
+---@param sides Side[]
 ---@return IRStatement[]
-local function in_pairs(site, task)
-  local size, element = ir.runtime("group", 2), ir.item("elements", "u")
-  local function take(at)
-    local statements, value = compute(at, task)
-    return ir.all(statements, ir.assign(element, value))
+---@return table<Node, string> buffers
+local function read_ahead(site, task, sides)
+  local writer, statements, buffers = site.kernel.writer, {}, {}
+  if vectorize.is_cheap(task) then
+    return statements, buffers
   end
-  local function give(at)
-    return store(at, task, element)
-  end
-  return sites.each_group(site, task.vector, size, function(each)
-    return { ir.buffer("vec", "elements", size), each(take), each(give) }
-  end, function(at)
-    return maps.at(at, task)
+  tasks.walk(task, function(node, is_loaded)
+    if node.op == "at" and node.type == "number" and not is_loaded then
+      buffers[node] = writer:claim(writer:name_of(node) .. "_cells")
+      local reading = tiles.each_cell(site, sides, function(at_cell, cell)
+        local computer = values.computer(at_cell, task)
+        local value = computer:all({ node })[1].expression
+        return ir.all(computer.statements, ir.assign(ir.item(buffers[node], cell), value))
+      end)
+      statements =
+        ir.all(statements, ir.buffer("vec", buffers[node], tiles.count_cells(sides)), reading)
+    end
   end)
+  return statements, buffers
 end
 
---- Along a `dim`, each load branches on its stride, so pairs would only make the loops longer.
+--- Computes all cells of a tile before it stores any, so that the compiler may interleave their
+--- steps.
+---@param site NestSite
+---@param task NestTask
+---@param sides Side[]
+---@return IRStatement[]
+local function write_tile(site, task, sides)
+  if #sides == 0 then
+    return maps.at(site, task)
+  end
+  local reading, buffers = read_ahead(site, task, sides)
+  return ir.all(
+    reading,
+    ir.buffer("vec", "elements", tiles.count_cells(sides)),
+    tiles.each_cell(site, sides, function(at_cell, cell)
+      local known = {}
+      for node, buffer in pairs(buffers) do
+        known[node] = values.of("vec", ir.item(buffer, cell))
+      end
+      local statements, value = compute(at_cell, task, known)
+      return ir.all(statements, ir.assign(ir.item("elements", cell), value))
+    end),
+    tiles.each_cell(site, sides, function(at_cell, cell)
+      return { store(at_cell, task, ir.item("elements", cell)) }
+    end)
+  )
+end
+
+--- Along a `dim`, each load branches on its stride, so pairs would only make the loops longer. The
+--- state of a recurrence usually has short rows, so a costly step takes two of them.
 ---@param site NestSite
 ---@param task NestTask
 ---@return IRStatement[]
 function maps.write(site, task)
-  local open, vector = nests.open_axes(task), task.vector
+  local vector, sizes = task.vector, {}
+  local list = sites.in_order(site, nests.open_axes(task), vector)
   local computes = task.node.type == "number" and not task.is_loaded(task.node)
   if vector and computes and not site.kernel.op.single_dim then
-    return sites.each(site, sites.in_order(site, open & ~vector.bit), nil, function(inner)
-      return in_pairs(inner, task)
-    end)
+    sizes[vector] = 2
+    if list[2] and task.cycle and not vectorize.is_cheap(task) then
+      sizes[list[#list - 1]] = 2
+    end
   end
-  return sites.each(site, sites.in_order(site, open, vector), vector, function(inner)
-    return maps.at(inner, task)
+  return tiles.each(site, { task = task, sizes = sizes }, list, {}, function(at_tile, sides)
+    return write_tile(at_tile, task, sides)
   end)
 end
 

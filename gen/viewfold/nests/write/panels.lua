@@ -32,18 +32,17 @@ local function extents_of(site, list)
   end)
 end
 
---- Copies the part of a value that a block of rows reads, and lets the site read that.
+--- Transposes the part of a value that a block of rows reads, and lets the site read that.
 ---@param site NestSite
 ---@param sum Sum
 ---@param node Node
 ---@param rows Axis
 ---@return IRStatement[]
 local function pack_rows(site, sum, node, rows)
-  local kernel, list = site.kernel, tables.join(sum.inner, { rows })
-  local copy =
-    kernel:make_place(kernel.writer:name_of(node) .. "_rows", "number", extents_of(site, list))
+  local kernel, extents = site.kernel, extents_of(site, tables.join({ rows }, sum.inner))
+  local copy = kernel:make_place(kernel.writer:name_of(node) .. "_rows", "number", extents)
   site.copies[node] = copy
-  return sites.each(site, list, rows, function(at)
+  return sites.each(site, tables.join(sum.inner, { rows }), sum.inner[#sum.inner], function(at)
     return access.store(at, copy, {}, access.load(at, kernel.places[node], {}, "vec"))
   end)
 end
@@ -112,7 +111,7 @@ function panels.by_columns(site, task)
   local has_rows = ir.index("ge", site.kernel:length(rows), LEAST_ROWS)
   local is_short = ir.index("le", site.kernel:length(task.vector), MOST_TERMS)
   local pays = ir.operation("and", "bool", { has_rows, is_short })
-  return setmetatable({ vector = columns }, { __index = task }), pays
+  return setmetatable({ vector = columns, is_gathered = true }, { __index = task }), pays
 end
 
 --- A vector of columns. The first tile of a block loads it and, if there are more tiles, leaves it

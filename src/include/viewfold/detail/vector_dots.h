@@ -1,10 +1,12 @@
-/* Sums of products of bytes, for one instance. A vf_shorts has VF_SHORTS integers of 16 bits, and a
- * vf_dots has VF_DOTS partial sums of 32. The bytes are widened first, so -128 is as exact as any
- * other. These vectors stop at 32 bytes, which a quantised block can fill. */
+/* Sums of products of bytes, for one instance. A vf_dots has VF_DOTS partial sums of 32 bits. The
+ * factors are vf_int8s if both are signed bytes, and otherwise vf_shorts, which have 16 bits. All
+ * products are exact, even of -128. These vectors stop at 32 bytes, which a quantised block fills.
+ */
 
 #ifndef VF_SHORTS
 #define VF_SHORTS (VF_ISA_BYTES == 0 ? 1 : VF_ISA_BYTES == 16 ? 8 : 16)
 #define VF_DOTS ((VF_SHORTS + 1) / 2)
+#define VF_INT8S (VF_ISA_BYTES == 0 ? 1 : 2 * VF_SHORTS)
 #define VF_BYTES_PER_RUN 16384
 
 #define vf_shorts VF_VEC(shorts)
@@ -16,18 +18,47 @@
 #define vf_shorts_bxor(a, b) ((a) ^ (b))
 #define vf_shorts_shr(x, count) ((x) >> (vf_within(count, 15) ? (int)(count) : 15))
 #define vf_get_shorts VF_VEC(get_shorts)
+#define vf_int8s VF_VEC(int8s)
+#define vf_int8s_before(last, position) ((unsigned)vf_at_most((last) - (position), VF_INT8S))
+#define vf_int8s_of(value) ((vf_int8s)((vf_int8s){0} + (uint8_t)(value)))
+#define vf_int8s_band(a, b) ((a) & (b))
+#define vf_int8s_shr(x, count) \
+  (vf_within(count, 8) ? (vf_int8s)(x) >> (int)(count) : vf_int8s_of(0))
+#define vf_get_int8s VF_VEC(get_int8s)
+#define vf_add_int8_products VF_VEC(add_int8_products)
 #define vf_no_dots() ((vf_dots){0})
 #define vf_add_products VF_VEC(add_products)
 #define vf_sum_of_dots VF_VEC(sum_of_dots)
 #define vf_sums_of_dots VF_VEC(sums_of_dots)
+
+/* Returns what a VNNI instruction adds to `sums`, if the processor has it. Not all with AVX-512 do,
+ * so those kernels ask, at the cost of a branch that always goes the same way. The instruction is
+ * in assembly since the compiler must not use it elsewhere, and volatile to stay behind the test.
+ */
+#define VF_RETURN_BY_VNNI(name, sums, a, b) VF_JOIN(VF_VNNI_IF, VF_ISA_BYTES)(name, sums, a, b)
+#define VF_VNNI_IF_64(name, sums, a, b)                                                    \
+  if (VF_LIKELY(__builtin_cpu_supports("avx512vnni") != 0)) {                              \
+    __asm__ volatile("vp" #name " {%2, %1, %0|%0, %1, %2}" : "+v"(sums) : "v"(a), "v"(b)); \
+    return sums;                                                                           \
+  }
+#ifdef __AVXVNNI__
+#define VF_VNNI_IF_32(name, sums, a, b) \
+  return (vf_dots)_mm256_##name##_avx_epi32((__m256i)(sums), (__m256i)(a), (__m256i)(b));
+#else
+#define VF_VNNI_IF_32(name, sums, a, b)
+#endif
 #endif
 
 #if VF_ISA_BYTES > 0
 typedef int16_t vf_shorts __attribute__((vector_size(2 * VF_SHORTS)));
+typedef uint8_t vf_int8s __attribute__((vector_size(VF_INT8S))); /* unsigned, so as to wrap */
 typedef int32_t vf_dots __attribute__((vector_size(2 * VF_SHORTS)));
 #else
 typedef int32_t vf_shorts, vf_dots;
+typedef uint8_t vf_int8s;
 #endif
+
+/* ---- Factors of 16 bits ---- */
 
 VF_INLINE vf_shorts vf_shorts_of(int64_t value) { return (vf_shorts){0} + (int16_t)value; }
 
@@ -60,6 +91,7 @@ VF_INLINE vf_shorts vf_get_shorts(const void *items, vf_dtype dtype, vf_offset a
 VF_INLINE vf_dots vf_add_products(vf_dots sums, vf_shorts a, vf_shorts b, unsigned count) {
   for (unsigned i = count; i < VF_SHORTS; i++) VF_LANE(a, i) = 0;
 #if VF_X86 && VF_ISA_BYTES > 16
+  VF_RETURN_BY_VNNI(dpwssd, sums, a, b)
   return sums + (vf_dots)_mm256_madd_epi16((__m256i)a, (__m256i)b);
 #elif VF_X86 && VF_ISA_BYTES == 16
   return sums + (vf_dots)_mm_madd_epi16((__m128i)a, (__m128i)b);
@@ -70,6 +102,60 @@ VF_INLINE vf_dots vf_add_products(vf_dots sums, vf_shorts a, vf_shorts b, unsign
   return sums;
 #endif
 }
+
+/* ---- Factors of 8 bits ---- */
+
+/* The bytes are adjacent, so `step` is 1. Idle slots get 0. */
+VF_INLINE vf_int8s vf_get_int8s(const void *items, vf_dtype dtype, vf_offset at, vf_offset step,
+                                unsigned count) {
+  const void *first = (const char *)items + (int64_t)at;
+  if (VF_LIKELY(count == VF_INT8S)) {
+    vf_int8s x;
+    memcpy(&x, first, sizeof x);
+    return x;
+  }
+  vf_int8s some = {0};
+  memcpy(&some, first, count);
+  return some;
+}
+
+#if VF_X86 && VF_ISA_BYTES > 16
+/* The sums of four products of sizes, from 0 to 128, and signed bytes. No two saturate 16 bits. */
+VF_INLINE vf_dots VF_VEC(sums_of_four)(__m256i sizes, __m256i bytes) {
+  return (vf_dots)_mm256_madd_epi16(_mm256_maddubs_epi16(sizes, bytes), _mm256_set1_epi16(1));
+}
+
+/* x86 multiplies unsigned bytes by signed ones. So b gives its sign to a, but as ~a, since -a would
+ * be wrong for -128. That is 1 too little, which is made up for by a sum that needs only b. */
+VF_INLINE vf_dots VF_VEC(add_by_sizes)(vf_dots sums, __m256i a, __m256i b) {
+  const __m256i sizes = _mm256_abs_epi8(b), signs = _mm256_cmpgt_epi8(_mm256_setzero_si256(), b);
+  const __m256i flipped = a ^ signs;
+  sums += VF_VEC(sums_of_four)(sizes, _mm256_abs_epi8(signs));
+  VF_RETURN_BY_VNNI(dpbusd, sums, sizes, flipped)
+  return sums + VF_VEC(sums_of_four)(sizes, flipped);
+}
+#endif
+
+VF_INLINE vf_dots vf_add_int8_products(vf_dots sums, vf_int8s a, vf_int8s b, unsigned count) {
+  for (unsigned i = count; i < VF_INT8S; i++) VF_LANE(b, i) = 0;
+#if VF_X86 && VF_ISA_BYTES > 16
+  return VF_VEC(add_by_sizes)(sums, (__m256i)a, (__m256i)b);
+#elif defined(__aarch64__) && defined(__ARM_FEATURE_DOTPROD) && VF_ISA_BYTES == 16
+  return vdotq_s32(sums, (int8x16_t)a, (int8x16_t)b);
+#elif defined(__aarch64__) && VF_ISA_BYTES == 16
+  sums = vpadalq_s16(sums, vmull_s8(vget_low_s8((int8x16_t)a), vget_low_s8((int8x16_t)b)));
+  return vpadalq_s16(sums, vmull_high_s8((int8x16_t)a, (int8x16_t)b));
+#elif VF_ISA_BYTES > 0
+  typedef uint16_t pairs __attribute__((vector_size(VF_INT8S)));
+  sums = vf_add_products(sums, (vf_shorts)a >> 8, (vf_shorts)b >> 8, VF_SHORTS);
+  return vf_add_products(sums, (vf_shorts)((pairs)a << 8) >> 8, (vf_shorts)((pairs)b << 8) >> 8,
+                         VF_SHORTS);
+#else
+  return sums + (int8_t)a * (int8_t)b;
+#endif
+}
+
+/* ---- Partial sums ---- */
 
 VF_INLINE int32_t vf_sum_of_dots(vf_dots x) {
   int32_t sum = 0;

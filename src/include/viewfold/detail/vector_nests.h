@@ -23,6 +23,10 @@
 #define vf_put_ivec VF_VEC(put_ivec)
 #define vf_with_carry VF_VEC(with_carry)
 #define vf_count_step VF_VEC(count_step)
+#define vf_strip_width VF_VEC(strip_width)
+#define vf_vectors_in(count) (((count) + VF_WIDTH - 1) / VF_WIDTH)
+#define vf_clear_sums(sums, cells) memset(sums, 0, (size_t)(cells) * sizeof *(sums))
+#define vf_count_strip VF_VEC(count_strip)
 #define vf_settle_sums VF_VEC(settle_sums)
 #define vf_sum_of_vecs VF_VEC(sum_of_vecs)
 #define vf_add_up_slots VF_VEC(add_up_slots)
@@ -42,6 +46,9 @@
 
 /* The accumulators of the largest tile. */
 #define VF_MOST_CELLS 8
+
+/* Those of a strip, which stay in the first cache. */
+#define VF_STRIP_CELLS ((int64_t)(16384 / sizeof(vf_vec)))
 
 #define vf_first_slot(vector) VF_JOIN(VF_FIRST_SLOT_IF, VF_ISA_BYTES)(vector)
 #define VF_FIRST_SLOT_IF_0(vector) (vector)
@@ -391,6 +398,22 @@ VF_INLINE void vf_count_step(int64_t *steps, vf_vec *sums, vf_total *totals, int
     sums[i] = vf_vec_of(0);
   }
   VF_VEC(end_run)(totals, copies, cells, *steps == VF_STEPS_PER_RUN);
+}
+
+/* The columns of a strip, or 0 if tiles are quicker: for many rows, for narrow ones, and for a
+ * matrix that is small enough for the second cache. */
+VF_INLINE int64_t vf_strip_width(int64_t rows, int64_t columns, int64_t steps) {
+  const bool is_large =
+      (double)columns * (double)steps * sizeof(vf_number) >= (double)rows * 0x1p18;
+  if (rows < 1 || rows > 4 || columns < 8 * VF_WIDTH * rows || !is_large) return 0;
+  return VF_STRIP_CELLS / rows * VF_WIDTH;
+}
+
+/* vf_count_step, for accumulators in memory. */
+VF_INLINE void vf_count_strip(int64_t *steps, vf_vec *sums, vf_total *totals, int64_t cells) {
+  if (VF_LIKELY(++*steps % VF_STEPS_PER_RUN != 0)) return;
+  VF_VEC(end_run)(totals, sums, (int)cells, *steps == VF_STEPS_PER_RUN);
+  vf_clear_sums(sums, cells);
 }
 
 /* Brings the totals back. */
