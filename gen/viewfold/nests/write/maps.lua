@@ -43,8 +43,28 @@ function maps.at(site, task, known)
   return ir.all(statements, store(site, task, value))
 end
 
---- Reads the subscripted numbers of all cells of a costly value. Those reads branch, and the
---- compiler interleaves no steps across a branch.
+--- The subscripted numbers that a task's arithmetic takes, as opposed to other subscripts.
+---@param site NestSite
+---@param task NestTask
+---@return Node[]
+local function subscripted_numbers(site, task)
+  local found, seen, parked = {}, {}, site.kernel.parked and site.kernel.parked.node
+  local function enter(node)
+    node = tasks.resolve(node)
+    if not (seen[node] or node == parked or task.is_loaded(node)) then
+      seen[node] = true
+      found[#found + 1] = node.op == "at" and node.type == "number" and node or nil
+      for _, argument in ipairs(node.op == "at" and {} or node) do
+        enter(argument)
+      end
+    end
+  end
+  enter(task.node)
+  return found
+end
+
+--- Reads those for all cells of a costly value. The reads branch, and the compiler interleaves no
+--- steps across a branch.
 ---@param site NestSite
 ---@param task NestTask
 ---@param sides Side[]
@@ -52,21 +72,16 @@ end
 ---@return table<Node, string> buffers
 local function read_ahead(site, task, sides)
   local writer, statements, buffers = site.kernel.writer, {}, {}
-  if vectorize.is_cheap(task) then
-    return statements, buffers
+  for _, node in ipairs(vectorize.is_cheap(task) and {} or subscripted_numbers(site, task)) do
+    local buffer = writer:claim(writer:name_of(node) .. "_cells")
+    local reading = tiles.each_cell(site, sides, function(at_cell, cell)
+      local computer = values.computer(at_cell, task)
+      local value = computer:all({ node })[1].expression
+      return ir.all(computer.statements, ir.assign(ir.item(buffer, cell), value))
+    end)
+    statements = ir.all(statements, ir.buffer("vec", buffer, tiles.count_cells(sides)), reading)
+    buffers[node] = buffer
   end
-  tasks.walk(task, function(node, is_loaded)
-    if node.op == "at" and node.type == "number" and not is_loaded then
-      buffers[node] = writer:claim(writer:name_of(node) .. "_cells")
-      local reading = tiles.each_cell(site, sides, function(at_cell, cell)
-        local computer = values.computer(at_cell, task)
-        local value = computer:all({ node })[1].expression
-        return ir.all(computer.statements, ir.assign(ir.item(buffers[node], cell), value))
-      end)
-      statements =
-        ir.all(statements, ir.buffer("vec", buffers[node], tiles.count_cells(sides)), reading)
-    end
-  end)
   return statements, buffers
 end
 
