@@ -203,9 +203,9 @@ describe("the state of a reduction", function()
     folder:write("audio.lua", support.MODULE .. [[
       op "both" { doc = ".", dtypes = { "float32" }, self = "tensor self[k]", axes = { g = 9 },
         returns = { "int64 first[k]", "bool second[k]" },
-        formula = "v = self * self + self * 3  first = argmax(v, g)  second = any(v ~= v, g)" }]])
+        formula = "y = self * self + self * 3  first = argmax(y, g)  second = any(y ~= y, g)" }]])
     folder:succeeds("viewfold generate audio.lua -o out")
     local loops = folder:read("out/audio_kernels.h"):match("vf_vec best = .*")
-    support.contains(loops:match(".-next_best"), "v != v")
+    support.contains(loops:match(".-next_best"), "y != y")
   end)
 end)
