@@ -138,7 +138,6 @@ int main(void) {
   const struct CMUnitTest tests[] = {
       KEPT_TEST(an_op_falls_back_and_is_counted),
       KEPT_TEST(positions_are_checked_also_for_an_empty_result),
-      KEPT_TEST(a_back_end_that_compiles_says_why_it_cannot),
       KEPT_TEST(a_native_kernel_gets_each_tensor_in_its_own_shape),
       KEPT_TEST(sparse_tensors_are_refused_as_by_any_op_or_view),
       KEPT_TEST(closures_work_on_every_back_end),

@@ -48,3 +48,12 @@ pointwise "operate" {
   dtypes = { "int32", "uint64", "float32" },
   header = "fused/operate.h",
 }
+
+op "take" {
+  doc = "The element of each lane at its label.",
+  params = { { "tensor label", dtype = "int64", per_lane = true } },
+  single_dim = true,
+  dim_offset = 1,
+  dtypes = { "float32" },
+  formula = "self[label]",
+}

@@ -235,6 +235,24 @@ static void integers_stay_exact(void **state) {
   release_all(low, high, equal);
 }
 
+static void a_position_outside_is_reported_once_at_the_next_read(void **state) {
+  (void)state;
+  vf_tensor *x = onto(opencl, counting(VF_FLOAT32, VF_INTS(2, 3))), *wrong, *right;
+  vf_tensor *outside = beside(x, tensor_of(VF_INT64, VF_INTS(2), 0, 0x1p32 + 1));
+  vf_tensor *inside = beside(x, tensor_of(VF_INT64, VF_INTS(2), 2, 0));
+  float read[6];
+  assert_ok(fused_take(&wrong, x, outside, VF_AXIS(1), false));
+  assert_fails(VF_ERR_INDEX, "outside its axis in the last call of take",
+               vf_to_array(x, read, sizeof read));
+  assert_ok(fused_take(&right, x, inside, VF_AXIS(1), false));
+  assert_values(right, 2, 3);
+  vf_release(wrong);
+  assert_ok(fused_take(&wrong, x, outside, VF_AXIS(1), false));
+  assert_fails(VF_ERR_INDEX, "outside its axis", vf_backend_sync(opencl));
+  assert_ok(vf_backend_sync(opencl));
+  release_all(x, outside, inside, wrong, right);
+}
+
 /* ---- Views ---- */
 
 static void writes(vf_tensor **results, vf_tensor *x) {
@@ -394,6 +412,7 @@ int main(int count, char **arguments) {
       cmocka_unit_test(operands_pass_through_their_own_dtype),
       cmocka_unit_test(float32_keeps_its_range),
       cmocka_unit_test(integers_stay_exact),
+      cmocka_unit_test(a_position_outside_is_reported_once_at_the_next_read),
       cmocka_unit_test(views_agree),
       cmocka_unit_test(offsets_pass_two_to_the_31),
       cmocka_unit_test(a_header_runs_if_it_compiles),

@@ -85,7 +85,7 @@ vf_status vf_find_stage_program(const vf_program **program, const vf_job *job,
  * grows with the number of leaves that one work item merges in turn. */
 static void cut_parts(vf_work *work, int64_t most_parts) {
   const int64_t leaves = work->n / work->team / VF_WORK_LEAF, n = vf_greater(work->n, 1);
-  const int64_t to_fill = vf_lesser(leaves, ENOUGH_GROUPS / work->tiles);
+  const int64_t to_fill = vf_lesser(leaves, ENOUGH_GROUPS / vf_greater(work->tiles, 1));
   const int64_t wanted = vf_greater(to_fill, vf_divide_up(leaves, VF_WORK_LEAF));
   work->part_length = vf_divide_up(n, vf_clamped(wanted, 1, most_parts));
   work->parts = vf_divide_up(n, work->part_length);
