@@ -15,6 +15,9 @@ VF_INTERNAL void *vf_allocate_zeroed(int64_t count, size_t item_bytes);
 /* Accepts NULL. */
 VF_INTERNAL void vf_free(const void *memory);
 
+/* Whether the program has set an allocator, which is then to see every tensor come and go. */
+VF_INTERNAL bool vf_has_custom_allocator(void);
+
 static inline char *vf_align_pointer(void *pointer) {
   return (char *)pointer + (-(uintptr_t)pointer & (VF_ALIGNMENT - 1));
 }

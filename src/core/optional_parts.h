@@ -18,9 +18,12 @@
 /* Tensors that stand for a number, as vf_from_scalar makes them. */
 #define VF_WITH_PLAIN_NUMBERS 1
 
-/* The short way for small calls. It runs on one thread, so a call that its caller's threads share
- * could not take it. */
+/* The short ways for small calls. They run on one thread, so a call that its caller's threads share
+ * could not take them. */
 #define VF_WITH_SMALL_CALLS 1
+
+/* Room for a view in the allocation of its root. */
+#define VF_WITH_VIEW_SLOTS 1
 
 /* Whether a call that ran out of memory must be fit to run again, also in place. */
 #define VF_WITH_RETRIES 0

@@ -93,6 +93,8 @@ static void *take_scratch(size_t *used, size_t bytes) {
   return NULL;
 }
 
+bool vf_has_custom_allocator(void) { return true; }
+
 void *vf_allocate(size_t bytes) {
   const size_t before = current->scratch_used;
   header *block =

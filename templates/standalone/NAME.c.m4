@@ -26,6 +26,7 @@ vfm_quiet_masks
 #define VF_WITH_INTEGER_CHECKS vfm_if(vfm_alone(reads_integers), 1, 0)
 #define VF_WITH_PLAIN_NUMBERS 0
 #define VF_WITH_SMALL_CALLS 0
+#define VF_WITH_VIEW_SLOTS 0
 #define VF_WITH_RETRIES 1
 #define VF_MOST_TENSORS vfm_alone(most_tensors)
 

@@ -219,6 +219,35 @@ static vf_status make_and_copy(void *context) {
   return status;
 }
 
+static bool lies_in_root(const vf_tensor *view, const vf_tensor *root) {
+  return (uintptr_t)view > (uintptr_t)root && (uintptr_t)view < (uintptr_t)vf_data(root);
+}
+
+static void one_view_at_a_time_lies_in_its_root(void **state) {
+  (void)state;
+  vf_tensor *x, *first, *second, *third;
+  assert_ok(vf_from_array(&x, VF_INT32, VF_INTS(2, 2), (int32_t[]){1, 2, 3, 4}));
+  assert_ok(vf_unsqueeze(&first, x, VF_AXIS(0)));
+  assert_ok(vf_transpose_2d(&second, x));
+  assert_true(lies_in_root(first, x) && !lies_in_root(second, x));
+  release_all(first, second, NULL);
+  assert_ok(vf_view(&first, x, VF_INTS(1, 1, 2, 2)));
+  assert_false(lies_in_root(first, x));
+  vf_release(first);
+  assert_ok(vf_transpose_2d(&first, x));
+  assert_true(lies_in_root(first, x));
+
+  /* The root's count is 1 again, but that reference is the first view's. */
+  vf_release(x);
+  assert_ok(vf_select(&second, first, VF_AXIS(0), 1));
+  assert_values(first, 1, 3, 2, 4);
+  vf_release(first);
+  assert_ok(vf_view(&third, second, VF_INTS(1, 2)));
+  assert_values(second, 2, 4);
+  assert_values(third, 2, 4);
+  release_all(second, third, NULL);
+}
+
 static void each_allocation_may_fail(void **state) {
   (void)state;
   assert_true(fail_each_allocation(make_and_copy, NULL) >= 7);
@@ -261,6 +290,7 @@ int main(void) {
       cmocka_unit_test(copy_broadcasts_and_converts),
       cmocka_unit_test(a_number_must_fit_its_tensor),
       cmocka_unit_test(reading_out_checks_the_room),
+      cmocka_unit_test(one_view_at_a_time_lies_in_its_root),
       cmocka_unit_test(each_allocation_may_fail),
       cmocka_unit_test(asking_about_null_is_safe),
       cmocka_unit_test(statuses_have_names),

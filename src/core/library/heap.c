@@ -21,6 +21,8 @@ vf_status vf_set_allocator(const vf_allocator *allocator) {
   return VF_OK;
 }
 
+bool vf_has_custom_allocator(void) { return current != NULL; }
+
 void *vf_allocate(size_t bytes) {
   const vf_allocator *allocator = current;
   size_t total = bytes + sizeof(header);

@@ -91,24 +91,38 @@ static inline vf_tensor *lay_out(void *memory, vf_dtype dtype, vf_ints sizes,
   return tensor;
 }
 
-static vf_tensor *make_root(vf_tensor *tensor, vf_storage storage) {
+/* Most tensors have one view at a time, whose allocation would be a third of its cost. So a root
+ * that is not borrowed has a slot for one after its storage, with up to one more axis than its own.
+ * The slot is vacant while it counts no references. */
+static vf_tensor *view_slot(vf_storage *storage) { return (vf_tensor *)(storage + 1); }
+
+static bool has_view_slot(const vf_storage *storage) {
+  return VF_WITH_VIEW_SLOTS && !storage->borrowed;
+}
+
+static size_t owned_root_bytes(int64_t rank) {
+  return VF_ROOT_BYTES(rank) + (VF_WITH_VIEW_SLOTS ? VF_TENSOR_BYTES(rank + 1) : 0);
+}
+
+static inline vf_tensor *make_root(vf_tensor *tensor, vf_storage storage) {
   tensor->storage = (vf_storage *)(tensor->strides + tensor->rank);
   *tensor->storage = storage;
   tensor->storage->root = tensor;
+  if (has_view_slot(&storage)) atomic_init(&view_slot(tensor->storage)->references, 0);
   return tensor;
 }
 
 vf_status vf_new_root(vf_tensor **result, vf_dtype dtype, vf_ints sizes, vf_backend *backend) {
   int64_t numel, bytes;
-  VF_TRY(vf_check_dtype(dtype));
+  if (!vf_is_dtype(dtype)) return vf_check_dtype(dtype);
   VF_TRY(vf_count_elements(&numel, sizes));
   if (!vf_checked_mul(&bytes, numel, vf_item_bytes(dtype)) || (uint64_t)bytes > PTRDIFF_MAX)
     return vf_error(VF_ERR_NOMEM, "%s%s has more bytes than memory can", vf_dtype_name(dtype),
                     vf_show_ints(sizes).text);
-  char *memory =
-      vf_allocate(VF_ROOT_BYTES(sizes.count) + (backend ? 0 : VF_ALIGNMENT + (size_t)bytes));
+  const size_t head = owned_root_bytes(sizes.count);
+  char *memory = vf_allocate(head + (backend ? 0 : VF_ALIGNMENT + (size_t)bytes));
   if (!memory) return VF_ERR_NOMEM;
-  void *data = backend ? NULL : vf_align_pointer(memory + VF_ROOT_BYTES(sizes.count));
+  void *data = backend ? NULL : vf_align_pointer(memory + head);
   *result = make_root(lay_out(memory, dtype, sizes, NULL, 0, numel),
                       (vf_storage){.backend = backend, .data = data, .length = numel});
   (*result)->records = backend != NULL;
@@ -171,7 +185,7 @@ vf_status vf_wrap(vf_tensor **result, vf_dtype dtype, vf_ints sizes, vf_ints str
   const int64_t length = memory ? (int64_t)bytes / vf_item_bytes(dtype) : 0;
   if (vf_count_within(sizes, steps.items, offset, length) == 0)
     VF_TRY(vf_blame(__func__, check_empty(sizes, steps.items, offset, length)));
-  void *block = vf_allocate(VF_ROOT_BYTES(sizes.count));
+  void *block = vf_allocate(owned_root_bytes(sizes.count));
   if (!block) return vf_blame(__func__, VF_ERR_NOMEM);
   const vf_storage storage = {.data = memory,
                               .length = length,
@@ -225,16 +239,37 @@ vf_status vf_check_inside(const vf_geometry *g, int64_t length) {
   return check_empty(sizes, g->strides, g->offset, length);
 }
 
+/* Gives memory for a view, or NULL, and takes the view's reference to the root. The caller keeps
+ * the root alive, so only one thread at a time finds its count at 1 and may have the slot. */
+static inline void *obtain_view(vf_storage *storage, int rank) {
+  vf_tensor *root = storage->root, *slot = view_slot(storage);
+  const bool is_alone = atomic_fetch_add_explicit(&root->references, 1, memory_order_acquire) == 1;
+  if (is_alone && has_view_slot(storage) && rank <= root->rank + 1 &&
+      atomic_load_explicit(&slot->references, memory_order_relaxed) == 0 &&
+      !vf_has_custom_allocator())
+    return slot;
+  void *memory = vf_allocate(VF_TENSOR_BYTES(rank));
+  if (!memory) vf_release(root);
+  return memory;
+}
+
+/* This must come before the view's reference to the root is dropped. */
+static inline void free_view(vf_tensor *view) {
+  if (has_view_slot(view->storage) && view == view_slot(view->storage))
+    atomic_store_explicit(&view->references, 0, memory_order_relaxed);
+  else
+    vf_free(view);
+}
+
 vf_status vf_view_of(vf_tensor **result, const vf_tensor *source, const vf_geometry *g) {
   vf_storage *storage = source->storage;
   const vf_ints sizes = vf_ints_of(g->sizes, g->rank);
   const int64_t numel = vf_count_within(sizes, g->strides, g->offset, storage->length);
   if (numel == 0) VF_TRY(check_empty(sizes, g->strides, g->offset, storage->length));
-  void *memory = vf_allocate(VF_TENSOR_BYTES(g->rank));
+  void *memory = obtain_view(storage, g->rank);
   if (!memory) return VF_ERR_NOMEM;
   vf_tensor *view = lay_out(memory, source->dtype, sizes, g->strides, g->offset, numel);
   view->storage = storage;
-  vf_retain(storage->root);
   *result = view;
   return VF_OK;
 }
@@ -284,12 +319,9 @@ void vf_release(vf_tensor *tensor) {
       if (!storage->borrowed) vf_free(tensor);
       return;
     }
-    if (next)
-      vf_release(storage->root);
-    else
-      next = storage->root;
-    vf_free(tensor);
-    tensor = next;
+    free_view(tensor);
+    if (next) vf_release(storage->root);
+    tensor = next ? next : storage->root;
   }
 }
 

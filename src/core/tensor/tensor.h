@@ -1,7 +1,7 @@
 /* The tensor itself: a geometry over a storage.
  *
  * The tensor that a storage was made for is its root. The two share one allocation and one
- * reference count, and every view holds a reference to the root. */
+ * reference count, and every view holds a reference to the root. One view can lie there too. */
 #ifndef VF_CORE_TENSOR_TENSOR_H
 #define VF_CORE_TENSOR_TENSOR_H
 
@@ -17,10 +17,10 @@ typedef struct vf_attachment {
 } vf_attachment;
 
 typedef struct vf_storage {
-  vf_tensor *root;
-  vf_backend *backend; /* NULL on the host */
-  void *data;          /* the memory on the host; elsewhere it is the back end layer's to use */
-  int64_t length;      /* in elements */
+  _Alignas(8) vf_tensor *root; /* so that a tensor may follow the storage */
+  vf_backend *backend;         /* NULL on the host */
+  void *data;     /* the memory on the host; elsewhere it is the back end layer's to use */
+  int64_t length; /* in elements */
   bool readonly;
   bool borrowed;       /* lives in a vf_slot, and so is never freed */
   bool cuts_recording; /* is the copy that a view such as reshape made of a recording tensor */

@@ -48,6 +48,12 @@ static vf_status infer_sizes(vf_call *call, vf_geometry *to, vf_ints size, int64
                  vf_show_ints(size).text, numel);
 }
 
+/* 0 if there is a remainder. Both are positive. A division is slow, and often not needed. */
+static int64_t exact_quotient(int64_t dividend, int64_t divisor) {
+  if (dividend <= divisor) return dividend == divisor;
+  return dividend % divisor == 0 ? dividend / divisor : 0;
+}
+
 /* Hands out the input's elements to the new axes, from the innermost. `run` counts those that lie
  * evenly at `stride` and are not handed out yet; a new axis may not reach across two runs. */
 static bool infer_strides(vf_geometry *to, const vf_geometry *from) {
@@ -56,7 +62,8 @@ static bool infer_strides(vf_geometry *to, const vf_geometry *from) {
     const int64_t size = to->sizes[i];
     int taken = 0;
     const bool aligned = run == 1;
-    for (; next >= 0 && (run < size || (run > size && run % size != 0)); next--) {
+    int64_t rest;
+    for (; (rest = exact_quotient(run, size)) == 0 && next >= 0; next--) {
       if (from->sizes[next] == 1) continue;
       if (run == 1)
         stride = from->strides[next];
@@ -69,7 +76,7 @@ static bool infer_strides(vf_geometry *to, const vf_geometry *from) {
     to->origin[i] = aligned && taken == 1 && run == size ? from->origin[next + 1] : VF_NEW_AXIS;
     to->strides[i] = stride;
     stride *= size;
-    run = run == size ? 1 : run / size;
+    run = rest;
   }
   return true;
 }
