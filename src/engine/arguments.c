@@ -42,6 +42,7 @@ vf_status vf_take_scalar(vf_value *value, const char *name, vf_scalar given, vf_
   if ((unsigned)given.kind > VF_SCALAR_FLOAT)
     return vf_error(VF_ERR_ARGUMENT, "%s is not a valid vf_scalar", name);
   if (given.kind == VF_SCALAR_NONE || type == VF_TYPE_SCALAR) return VF_OK;
+  if (given.kind == VF_SCALAR_INT && type == VF_TYPE_INT) return VF_OK;
   if (type != VF_TYPE_FLOAT && given.kind > VF_SCALAR_INT)
     return vf_error(VF_ERR_ARGUMENT, "%s is %s, but must be a signed 64-bit integer", name,
                     vf_show_scalar(given).text);
@@ -130,9 +131,10 @@ vf_status vf_take_dims(vf_value *value, vf_shape *list, const char *name, vf_axe
 }
 
 static void measure_lane(vf_plan *plan) {
+  int64_t n = 1;
   for (int axis = 0; axis < plan->input.rank; axis++)
-    if (vf_has_axis(plan->axes, axis)) plan->n *= plan->input.items[axis];
-  plan->length = plan->n;
+    if (vf_has_axis(plan->axes, axis)) n *= plan->input.items[axis];
+  plan->length = plan->n = n;
 }
 
 vf_status vf_plan_single_dim(vf_plan *plan, vf_value *value, vf_axis dim) {

@@ -13,11 +13,17 @@ static int64_t cost(vf_dtype kernel, vf_dtype input) {
   return vf_item_bytes(kernel);
 }
 
+static inline const vf_kernel *kernel_of_dtype(const vf_op *op, vf_dtype dtype) {
+  for (const vf_kernel *kernel = op->kernels; kernel < op->kernels + op->kernel_count; kernel++)
+    if (kernel->dtype == dtype) return kernel;
+  return NULL;
+}
+
 /* The best of the op's kernels that hold both dtypes; NULL if there is none. */
 static const vf_kernel *choose_kernel(const vf_op *op, vf_dtype dtype, vf_dtype other) {
-  const vf_kernel *best = NULL, *end = op->kernels + op->kernel_count;
-  for (const vf_kernel *kernel = op->kernels; dtype == other && kernel < end; kernel++)
-    if (kernel->dtype == dtype) return kernel;
+  const vf_kernel *best = dtype == other ? kernel_of_dtype(op, dtype) : NULL;
+  const vf_kernel *end = op->kernels + op->kernel_count;
+  if (best) return best;
   for (const vf_kernel *kernel = op->kernels; kernel < end; kernel++) {
     if (!vf_can_cast(dtype, kernel->dtype, VF_CAST_SAFE)) continue;
     if (!vf_can_cast(other, kernel->dtype, VF_CAST_SAFE)) continue;
@@ -137,16 +143,15 @@ static vf_status keep_absent_exact(vf_plan *plan) {
   return VF_OK;
 }
 
-static void add_facts(vf_plan *plan) {
+/* `integers` is the result's dtype, or int64 if that is a float. */
+static inline void add_facts(vf_plan *plan, vf_dtype kernel, vf_dtype integers) {
   vf_value *facts = plan->args.values;
-  const vf_dtype result = vf_is_float(plan->result_dtype) ? VF_INT64 : plan->result_dtype;
-  facts[VF_EPSILON].real = plan->kernel->dtype == VF_FLOAT32 ? FLT_EPSILON : DBL_EPSILON;
-  facts[VF_LOWEST].integer = vf_lowest_of(result);
-  facts[VF_HIGHEST].integer = (int64_t)vf_highest_of(result);
+  facts[VF_EPSILON].real = kernel == VF_FLOAT32 ? FLT_EPSILON : DBL_EPSILON;
+  facts[VF_LOWEST].integer = integers == VF_INT64 ? INT64_MIN : vf_lowest_of(integers);
+  facts[VF_HIGHEST].integer = integers == VF_INT64 ? INT64_MAX : (int64_t)vf_highest_of(integers);
 }
 
-vf_status vf_plan_dtypes(vf_plan *plan, vf_dtype requested, unsigned rules) {
-  plan->rules = rules;
+static VF_NOINLINE vf_status plan_any_dtypes(vf_plan *plan, vf_dtype requested, unsigned rules) {
   plan->dtype = requested != VF_AUTO ? requested : choose_dtype(plan);
   VF_TRY(convert_operands(plan, requested != VF_AUTO));
   const vf_dtype dtype = plan->dtype, own = plan->operands[0].tensor->dtype;
@@ -166,8 +171,32 @@ vf_status vf_plan_dtypes(vf_plan *plan, vf_dtype requested, unsigned rules) {
                     vf_dtype_name(dtype));
   const bool as_it_is = requested != VF_AUTO || plan->inplace;
   plan->result_dtype = floated ? VF_FLOAT64 : as_it_is ? dtype : vf_widened(plan, dtype);
-  add_facts(plan);
+  add_facts(plan, plan->kernel->dtype,
+            vf_is_float(plan->result_dtype) ? VF_INT64 : plan->result_dtype);
   return keep_absent_exact(plan);
+}
+
+/* The usual call has only tensors of one float dtype, for which the op has a kernel. Then nothing
+ * is promoted, converted or refused, and this gives that kernel; otherwise NULL. */
+static const vf_kernel *find_own_kernel(const vf_plan *plan, vf_dtype dtype) {
+  if (dtype != VF_FLOAT32 && dtype != VF_FLOAT64) return NULL;
+  for (int i = 0; i < plan->operand_count; i++) {
+    const vf_operand *operand = &plan->operands[i];
+    if (operand->typed || (operand->tensor && operand->tensor->dtype != dtype)) return NULL;
+  }
+  return kernel_of_dtype(plan->op, dtype);
+}
+
+vf_status vf_plan_dtypes(vf_plan *plan, vf_dtype requested, unsigned rules) {
+  const vf_dtype dtype = plan->operands[0].tensor->dtype;
+  plan->rules = rules;
+  plan->kernel = VF_WITH_SMALL_CALLS && requested == VF_AUTO ? find_own_kernel(plan, dtype) : NULL;
+  if (!plan->kernel) return plan_any_dtypes(plan, requested, rules);
+  for (int i = 0; i < plan->operand_count; i++)
+    plan->operands[i].via = plan->operands[i].dtype = dtype;
+  plan->dtype = plan->result_dtype = dtype;
+  add_facts(plan, dtype, VF_INT64);
+  return VF_OK;
 }
 
 vf_status vf_plan_exact(vf_plan *plan, const char *name, int64_t value) {

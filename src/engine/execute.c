@@ -158,6 +158,7 @@ vf_status vf_execute(const vf_plan *plan, vf_tensor *const *results) {
 
 vf_status vf_execute_fresh(const vf_plan *plan, vf_tensor *const *results) {
   for (int i = 0; i < plan->result_count; i++)
-    if (needs_check(&plan->results[i], results[i])) return vf_execute(plan, results);
+    if (plan->results[i].reach != 0 && needs_check(&plan->results[i], results[i]))
+      return vf_execute(plan, results);
   return run_op(plan, results);
 }

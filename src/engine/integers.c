@@ -114,6 +114,7 @@ bool vf_needs_integer_check(const vf_plan *plan, int index) {
 vf_status vf_check_integers(const vf_kernel **kernel, const vf_plan *plan) {
   *kernel = plan->kernel;
   for (int i = 0; i < plan->operand_count; i++)
-    if (vf_needs_integer_check(plan, i)) VF_TRY(check_operand(kernel, plan, i));
+    if ((plan->operands[i].typed || plan->rules & VF_COMPARES) && vf_needs_integer_check(plan, i))
+      VF_TRY(check_operand(kernel, plan, i));
   return VF_OK;
 }

@@ -4,23 +4,34 @@
 #include "core/call.h"
 #include "core/text.h"
 
-vf_status vf_plan_optional(vf_plan *plan, const char *name, const vf_tensor *tensor, vf_role role,
-                           vf_dtype dtype, vf_scalar absent) {
+static VF_NOINLINE vf_status widen_input(vf_plan *plan, const vf_tensor *tensor) {
+  int64_t numel;
+  if (vf_same_ints(vf_items_of(&plan->input), vf_all_sizes(tensor))) return VF_OK;
+  VF_TRY(vf_broadcast_with(&plan->input, vf_all_sizes(tensor)));
+  return vf_count_elements(&numel, vf_items_of(&plan->input));
+}
+
+static inline vf_status add_operand(vf_plan *plan, const char *name, const vf_tensor *tensor,
+                                    vf_role role, vf_dtype dtype, vf_scalar absent) {
   const bool is_self = plan->operand_count == 0;
   const vf_scalar number = tensor ? vf_plain_number_of(tensor) : absent;
   plan->operands[plan->operand_count++] =
       (vf_operand){name, tensor, role, dtype != VF_AUTO, dtype, dtype, number};
-  if (is_self) return vf_hold_ints(&plan->input, vf_all_sizes(tensor), name);
-  if (!tensor || role != VF_PER_ELEMENT) return VF_OK;
-  int64_t numel;
-  VF_TRY(vf_broadcast_with(&plan->input, vf_all_sizes(tensor)));
-  return vf_count_elements(&numel, vf_items_of(&plan->input));
+  if (!is_self) return tensor && role == VF_PER_ELEMENT ? widen_input(plan, tensor) : VF_OK;
+  const int rank = plan->input.rank = tensor->rank;
+  for (int axis = 0; axis < rank; axis++) plan->input.items[axis] = tensor->sizes[axis];
+  return VF_OK;
+}
+
+vf_status vf_plan_optional(vf_plan *plan, const char *name, const vf_tensor *tensor, vf_role role,
+                           vf_dtype dtype, vf_scalar absent) {
+  return add_operand(plan, name, tensor, role, dtype, absent);
 }
 
 vf_status vf_plan_operand(vf_plan *plan, const char *name, const vf_tensor *tensor, vf_role role,
                           vf_dtype dtype) {
   if (!tensor) return vf_check_given(name, false);
-  return vf_plan_optional(plan, name, tensor, role, dtype, VF_NONE);
+  return add_operand(plan, name, tensor, role, dtype, VF_NONE);
 }
 
 /* ---- Results ---- */
@@ -52,7 +63,7 @@ void vf_set_result_geometry(vf_result *result, const vf_geometry *g) {
     add_axis(&result->shape, g->sizes[axis], g->origin[axis]);
 }
 
-static void shape_per_lane(vf_result_shape *shape, const vf_plan *plan, bool keepdim) {
+static inline void shape_per_lane(vf_result_shape *shape, const vf_plan *plan, bool keepdim) {
   start_shape(shape);
   for (int axis = 0; axis < plan->input.rank; axis++) {
     if (!vf_has_axis(plan->axes, axis))

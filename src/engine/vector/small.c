@@ -8,8 +8,10 @@
 #include "engine/execute.h"
 #include "engine/vector/passes.h"
 
-/* For what the passes carry, the states, the kept values and the results that need a buffer. */
-#define SMALL_ROOM_BYTES 12288
+/* For what the passes carry, the states, the kept values and the results that need a buffer. A
+ * frame is probed page by page as it is entered, so a call first tries a room that fits in one. */
+#define LESSER_ROOM_BYTES 2048
+#define GREATER_ROOM_BYTES 12288
 
 typedef struct small_call {
   const vf_kernel *kernel;
@@ -21,9 +23,9 @@ typedef struct small_call {
   bool probes;       /* the lanes are long, but their first vectors may settle them */
   int64_t padded;    /* the lanes, as many as a pass finishes */
   unsigned buffered; /* the results per lane that are stored in the room first */
-  int64_t used;      /* of the room */
+  char *room;
+  int64_t room_bytes, used;
   vf_block block;
-  _Alignas(VF_ALIGNMENT) char room[SMALL_ROOM_BYTES];
 } small_call;
 
 /* ---- The block ---- */
@@ -40,20 +42,22 @@ static int count_grid_axes(const vf_plan *plan) {
 
 /* Parts the axes into those of `set` and the others, and makes columns of the inner ones. False if
  * the two alternate. */
-static bool find_rows(small_call *c, const vf_shape *input, vf_axis_set set) {
-  vf_axis_set axes[2] = {0, 0};
-  int64_t sizes[2] = {1, 1};
+static inline bool find_rows(small_call *c, const vf_shape *input, vf_axis_set set) {
+  vf_axis_set used = 0;
+  int64_t inside = 1, outside = 1;
   for (int axis = 0; axis < input->rank; axis++) {
-    axes[vf_has_axis(set, axis)] |= (vf_axis_set)(input->items[axis] != 1) << axis;
-    sizes[vf_has_axis(set, axis)] *= input->items[axis];
+    const int64_t size = input->items[axis];
+    used |= (vf_axis_set)(size != 1) << axis;
+    inside *= vf_has_axis(set, axis) ? size : 1;
+    outside *= vf_has_axis(set, axis) ? 1 : size;
   }
-  c->along = axes[1] > axes[0];
-  c->right = axes[c->along];
-  c->down = axes[!c->along];
-  c->columns = sizes[c->along];
-  c->rows = sizes[!c->along];
-  c->lanes = sizes[0];
-  return c->down < (c->right & -c->right) && sizes[1] > 1;
+  c->along = (used & set) > (used & ~set);
+  c->right = used & (c->along ? set : ~set);
+  c->down = used & ~c->right;
+  c->columns = c->along ? inside : outside;
+  c->rows = c->along ? outside : inside;
+  c->lanes = outside;
+  return c->down < (c->right & -c->right) && inside > 1;
 }
 
 /* A grid with short rows would turn them, to fill its vectors. */
@@ -79,7 +83,7 @@ static bool choose_lane_loops(small_call *c, const vf_plan *plan) {
 
 /* The caller checks afterwards that the room had as much. */
 static char *take_room(small_call *c, int64_t bytes) {
-  char *taken = c->room + vf_lesser(c->used, SMALL_ROOM_BYTES);
+  char *taken = c->room + vf_lesser(c->used, c->room_bytes);
   c->used += vf_align_up(bytes, VF_ALIGNMENT);
   return taken;
 }
@@ -173,7 +177,7 @@ static bool prepare_block(small_call *c, const vf_plan *plan, vf_tensor *const *
   block->args = plan->args.values;
   block->lanes = take_room(c, vectors * loops->lane_bytes);
   block->states = take_room(c, (c->along ? c->lanes : vectors) * vf_largest_state(loops));
-  return connect_streams(c, plan, results) && c->used <= SMALL_ROOM_BYTES;
+  return connect_streams(c, plan, results);
 }
 
 /* ---- Running ---- */
@@ -201,25 +205,43 @@ static bool run_small_loops(small_call *c) {
   return true;
 }
 
-VF_NOINLINE bool vf_run_small(const vf_plan *plan, const vf_kernel *kernel,
-                              vf_tensor *const *results) {
+typedef enum small_outcome { DECLINED, RAN, NEEDS_MORE_ROOM } small_outcome;
+
+static VF_NOINLINE small_outcome run_in_room(const vf_plan *plan, const vf_kernel *kernel,
+                                             vf_tensor *const *results, char *room, int64_t bytes) {
   small_call c;
   c.kernel = kernel;
   c.probes = false;
+  c.room = room;
+  c.room_bytes = bytes;
   const bool is_grid = plan->op->info.kind == VF_OP_POINTWISE;
   if (plan->n == 0 || plan->compares_keys ||
       !(is_grid ? choose_grid_loops(&c, plan) : choose_lane_loops(&c, plan)) ||
       (c.rows * c.columns > VF_SMALL_CALL_ELEMENTS && !c.probes) ||
       !prepare_block(&c, plan, results))
-    return false;
+    return DECLINED;
+  if (c.used > bytes) return c.used > GREATER_ROOM_BYTES ? DECLINED : NEEDS_MORE_ROOM;
   vf_range_watch watch;
   vf_start_watching(&watch, kernel->watches_range);
   const bool ran = run_small_loops(&c), in_range = vf_stayed_in_range(&watch);
   vf_stop_watching(&watch);
-  if (!ran || !in_range) return false;
+  if (!ran || !in_range) return DECLINED;
   for (int r = 0, s = plan->operand_count; c.buffered >> s; r++, s++)
     if (vf_has_stream(c.buffered, s))
       vf_convert(vf_array_of(results[r]).data, results[r]->dtype, c.block.ports[s].data,
                  vf_plain_dtype(c.loops, s), c.lanes);
-  return true;
+  return RAN;
+}
+
+static VF_NOINLINE small_outcome run_in_greater_room(const vf_plan *plan, const vf_kernel *kernel,
+                                                     vf_tensor *const *results) {
+  _Alignas(VF_ALIGNMENT) char room[GREATER_ROOM_BYTES];
+  return run_in_room(plan, kernel, results, room, sizeof room);
+}
+
+VF_NOINLINE bool vf_run_small(const vf_plan *plan, const vf_kernel *kernel,
+                              vf_tensor *const *results) {
+  _Alignas(VF_ALIGNMENT) char room[LESSER_ROOM_BYTES];
+  const small_outcome first = run_in_room(plan, kernel, results, room, sizeof room);
+  return (first == NEEDS_MORE_ROOM ? run_in_greater_room(plan, kernel, results) : first) == RAN;
 }
