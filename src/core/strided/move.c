@@ -4,6 +4,7 @@
 
 #include "core/dtype.h"
 #include "core/strided/convert.h"
+#include "core/strided/tiling.h"
 #include "core/strided/transpose.h"
 
 /* Runs shorter than this are not worth a call each. */
@@ -54,18 +55,19 @@ static void copy_cells(vf_plane to, vf_plane from, int64_t rows, int64_t columns
   }
 }
 
-/* Goes through a dense buffer of the dtype `via`, a tile at a time. Each half is a simpler move
- * than the whole, so the recursion ends within two levels. */
+/* Goes through a dense buffer of the dtype `via`, a tile at a time, and cuts no run short. Each
+ * half is a simpler move than the whole, so the recursion ends within two levels. */
 /* NOLINTNEXTLINE(misc-no-recursion) */
 static VF_NOINLINE void move_buffered(vf_plane to, vf_dtype via, vf_plane from, int64_t rows,
                                       int64_t columns) {
   _Alignas(64) char buffer[4096];
   const int64_t capacity = (int64_t)sizeof buffer / vf_item_bytes(via);
-  const int64_t width = vf_lesser(columns, capacity / vf_lesser(rows, 8));
+  const int64_t width = vf_lesser(columns, capacity / vf_lesser(rows, 16));
   const int64_t height = capacity / width;
   for (int64_t r = 0; r < rows; r += height) {
-    for (int64_t c = 0; c < columns; c += width) {
-      const int64_t h = vf_lesser(height, rows - r), w = vf_lesser(width, columns - c);
+    for (int64_t piece = 1, c = 0, w; c < columns; piece++, c += w) {
+      const int64_t h = vf_lesser(height, rows - r);
+      w = vf_boundary(columns, width, SHORT_RUN, piece) - c;
       const vf_plane tile = {buffer, via, w, 1};
       vf_move(tile, from_cell(from, r, c), h, w);
       vf_move(from_cell(to, r, c), tile, h, w);
@@ -90,6 +92,10 @@ static void move_oriented(vf_plane to, vf_plane from, int64_t rows, int64_t colu
     for (int64_t r = 0; r < rows; r++)
       vf_convert(from_cell(to, r, 0).data, to.dtype, from_cell(from, r, 0).data, from.dtype,
                  columns);
+  } else if (to.dtype != from.dtype && from.row_stride == 1 &&
+             rows > vf_greater(columns, SHORT_RUN)) {
+    /* A transposition converts on the side that has the longer runs. */
+    move_buffered(transposed(to), to.dtype, transposed(from), columns, rows);
   } else if (to.dtype != from.dtype) {
     move_buffered(to, is_dense(from, rows, columns) ? to.dtype : from.dtype, from, rows, columns);
   } else if (to.column_stride == 1 && from.row_stride == 1 && rows > 1) {

@@ -2,7 +2,9 @@
 
 #include <viewfold/detail/scalars.h>
 
-/* A crossed stream is staged this many rows at a time, so that its cache lines are used up. */
+/* A crossed stream is staged this many rows at a time, so that its cache lines are used up. A
+ * result takes twice as many, since a line that is only partly written must be fetched a second
+ * time. */
 #define CROSSED_ROWS 16
 
 /* ---- Deciding what is staged ---- */
@@ -104,13 +106,19 @@ bool vf_is_crossed(const vf_layout *layout, unsigned streams, const vf_extent *r
   return false;
 }
 
-/* Narrow enough to leave room for the rows that are best staged together. */
+/* The rows that are best staged together. */
+static int64_t rows_wanted(const vf_layout *layout, unsigned streams, const vf_extent *right) {
+  const unsigned results = streams & ~0U << layout->operands;
+  if (vf_is_crossed(layout, results, right)) return (int64_t)2 * CROSSED_ROWS;
+  if (vf_is_crossed(layout, streams, right)) return CROSSED_ROWS;
+  return streams & layout->summed ? VF_SUMMED_ROWS : 1;
+}
+
+/* Narrow enough to leave room for those. */
 static int64_t widest_block(const vf_schedule *schedule, unsigned streams, const vf_extent *right,
                             int64_t capacity, int64_t rows) {
   const int64_t width = schedule->loops->width;
-  const int64_t wanted = vf_is_crossed(&schedule->layout, streams, right) ? CROSSED_ROWS
-                         : streams & schedule->layout.summed              ? VF_SUMMED_ROWS
-                                                                          : 1;
+  const int64_t wanted = rows_wanted(&schedule->layout, streams, right);
   if (capacity == INT64_MAX || wanted == 1) return capacity;
   return vf_greater(vf_align_down(capacity / vf_lesser(rows, wanted), width), 2 * width);
 }

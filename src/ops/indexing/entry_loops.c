@@ -39,6 +39,15 @@ VF_ALWAYS_INLINE void update_each(update_fn *update, const void *alpha, side to,
   }
 }
 
+/* A step of a gather is so short that the loop's own instructions count. */
+VF_ALWAYS_INLINE void gather_adjacent(update_fn *update, int64_t bytes, const void *alpha, char *to,
+                                      const char *from, const int64_t *entries, int64_t size,
+                                      int64_t count) {
+#pragma GCC unroll 4
+  for (int64_t i = 0; i < count; i++)
+    update(to + i * bytes, from + vf_wrap_entry(entries[i], size) * bytes, alpha);
+}
+
 static inline bool moves_by(side s, int64_t step, int64_t leap) {
   return s.step == step && s.leap == leap;
 }
@@ -52,8 +61,7 @@ VF_ALWAYS_INLINE void update_row(update_fn *update, int64_t bytes, const void *a
     update_run(update, bytes, alpha, to.data + at * to.leap, to.step, from.data + at * from.leap,
                from.step, count);
   } else if (entry_stride == 1 && moves_by(to, bytes, 0) && moves_by(from, 0, bytes)) {
-    update_each(update, alpha, (side){to.data, bytes, 0}, (side){from.data, 0, bytes}, entries, 1,
-                size, count);
+    gather_adjacent(update, bytes, alpha, to.data, from.data, entries, size, count);
   } else if (entry_stride == 1 && moves_by(to, 0, bytes) && moves_by(from, bytes, 0)) {
     update_each(update, alpha, (side){to.data, 0, bytes}, (side){from.data, bytes, 0}, entries, 1,
                 size, count);
