@@ -17,6 +17,8 @@ op "standard" { doc = ".", dtypes = { "float32" }, reduce = false, backward = tr
   formula = "(log(self) - mean(log(self))) * rsqrt(var(log(self))) + argmax(self)" }
 op "settling" { doc = ".", dtypes = { "float32" }, reduce = false,
   formula = "where(any(self * index > 60) and not all(self + index > 0), self, 7)" }
+op "lone_pass" { doc = ".", dtypes = { "float32" }, formula = "sum(self * index)" }
+op "lone_results" { doc = ".", dtypes = { "float32" }, reduce = false, formula = "self + index" }
 ]=]
 
 local function random_ops()
@@ -84,7 +86,7 @@ for _, op in ipairs(random_ops()) do
   describe("the loops of " .. op.name, function()
     it("give its value along the lanes, with room for kept values and without", function()
       for _, keeps in ipairs({ true, false }) do
-        check(op, keeps and 5 or 1, 20 + random(8), function(call)
+        check(op, keeps and 5 or 1, (keeps and 20 or 84) + random(8), function(call)
           host(loops.for_host(op), call, true, keeps)
         end)
       end

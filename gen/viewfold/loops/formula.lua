@@ -17,6 +17,7 @@ local SETTLING_VARIABLES = { "groups_end", "singles_end" }
 ---@field writer Writer
 ---@field streams Stream[]
 ---@field stream_of table<Node|Returned, Stream>
+---@field has_one_loop boolean over the elements
 local Lowering = {}
 Lowering.__index = Lowering
 
@@ -137,6 +138,16 @@ local function group_for(roots, vectors)
   return cost <= 64 and vectors <= 7 and 4 or cost <= 96 and vectors <= 9 and 2 or 1, cost
 end
 
+--- Whether a loop along rows gains from taking two groups in a step. That hides the branches on the
+--- formats behind a short step, and the latency of a long one that leaves registers to spare. It
+--- slows short rows, which a kernel would pay for in each loop, so only a lone loop does it.
+---@param sized Fold|Kernel
+---@param vectors integer those that each step holds
+---@return boolean
+local function gains_from_pairs(sized, vectors)
+  return sized.group == 4 and vectors <= (sized.cost <= 1 and 3 or 2)
+end
+
 -- ---- Passes ----
 
 --- Whether an expression reads one of some members of a struct.
@@ -242,7 +253,9 @@ function Lowering:fold(pass, outputs)
     fold.step = self:sweep(pass, self:update(pass.fields, "step"))
     fold.merge = self:work(self:update(pass.fields, "merge"))
     fold.settles = settling_folds(pass, fold.step)
-    fold.group, fold.cost = group_for(pass.roots, #pass.fields + #fold.step.reads)
+    local vectors = #pass.fields + #fold.step.reads
+    fold.group, fold.cost = group_for(pass.roots, vectors)
+    fold.step.takes_pairs = self.has_one_loop and gains_from_pairs(fold, vectors)
   end
   return fold
 end
@@ -278,6 +291,10 @@ return function(formula)
   for _, output in ipairs(formula.outputs) do
     table.insert(output.per_lane and per_lane or per_element, output)
   end
+  local absorbing = tables.filter(made.passes, function(pass)
+    return #pass.fields > 0
+  end)
+  self.has_one_loop = #absorbing + math.min(#per_element, 1) == 1
   local nodes = graph.needed(tables.pluck(formula.outputs, "node"))
   for _, pass in ipairs(made.passes) do
     nodes = graph.needed(tables.join(nodes, pass.roots))
@@ -297,7 +314,9 @@ return function(formula)
   }
   if #per_element > 0 then
     kernel.emit = self:sweep(made.last, self:results(per_element, {}))
-    kernel.group, kernel.cost = group_for(made.last.roots, #kernel.emit.reads + #per_element)
+    local vectors = #kernel.emit.reads + #per_element
+    kernel.group, kernel.cost = group_for(made.last.roots, vectors)
+    kernel.emit.takes_pairs = self.has_one_loop and gains_from_pairs(kernel, vectors)
   end
   return kernel
 end

@@ -74,12 +74,17 @@ local function rows_side_by_side(kernel)
 end
 
 --- The prefix sum of Hillis and Steele: in each round a slot takes in the one `distance` before it,
---- or else a state that has absorbed nothing. The next vector goes on from the last slot.
+--- or else a state that has absorbed nothing. The next vector goes on from the last slot. A state
+--- of one vector merges more quickly than it is shuffled, so it does the shuffle first, where the
+--- next vector need not wait for it.
 ---@param kernel Kernel
 ---@return Work
 local function whole_vector(kernel)
   local fold, address = kernel.folds[1], ir.address
   local type, size = visit.state(fold), ir.size("state")
+  local function spread_last(state)
+    return ir.call(runtime("spread_last_slot", address(state), size))
+  end
   local function build(place)
     local function on(state, seen)
       return setmetatable({ state = state, seen = seen }, { __index = place })
@@ -99,9 +104,14 @@ local function whole_vector(kernel)
         visit.merge(kernel, fold, "earlier", "prefixes"),
         assign("prefixes", "earlier")
       ),
-      visit.merge(kernel, fold, "state", "prefixes"),
-      kernel.emit.build(on("state", false)),
-      ir.call(runtime("spread_last_slot", address("state"), size))
+      ir.variable(type, "totals", "state"),
+      visit.merge(kernel, fold, "totals", "prefixes"),
+      kernel.emit.build(on("totals", false)),
+      ir.when(
+        ir.index("eq", size, ir.size(place.value_of(fold.step.reads[1]))),
+        all(spread_last("prefixes"), visit.merge(kernel, fold, "state", "prefixes")),
+        all(spread_last("totals"), assign("state", "totals"))
+      )
     )
   end
   return { reads = fold.step.reads, writes = kernel.emit.writes, build = build }

@@ -65,26 +65,43 @@ function vectors.positions(at)
   return runtime("positions", "block", at)
 end
 
---- The loop over a row's groups from `first` up to `bound`. `index` moves on with it, which is
---- quicker than to make it anew.
+--- The loop over a row's groups from `first` up to `bound`, `count` of them in each step. `index`
+--- moves on with it, which is quicker than to make it anew.
+---@param work Work
+---@param range { first: Operand, bound: Operand, count: integer }
+---@param states string? a group of them, each of which takes one vector of every group
+---@return IRStatement
+local function groups_loop(work, range, states)
+  local several = range.count > 1
+  local count = several and range.count * ir.of("group") or ir.of("group")
+  local site = { at = { "row", column }, count = count, lane = "lane" }
+  site.index = runtime("positions_on", "block", "index", k)
+  if states then
+    site.state = ir.item(states, several and ir.index("rem", k, "group") or k)
+    site.seen = several and "seen" + k / "group" or "seen"
+  end
+  return loop(
+    "vector",
+    "column",
+    { range.first, range.bound, count * WIDTH },
+    visit.at(work, site),
+    assign("index", runtime("positions_on", "block", "index", count)),
+    states and assign("seen", "seen" + ir.of(range.count))
+  )
+end
+
+--- A row's groups from `first` up to `bound`. Taking two at a time does not change any bits.
 ---@param work Work
 ---@param first Operand
 ---@param bound Operand
----@param state Operand?
+---@param states string?
 ---@return IRStatement[]
-local function row_groups(work, first, bound, state)
-  local site = { at = { "row", column }, count = "group", state = state, lane = "lane" }
-  site.index, site.seen = runtime("positions_on", "block", "index", k), state and "seen"
+local function row_groups(work, first, bound, states)
+  local rest = work.takes_pairs and runtime("end_of_pairs", first, bound, "group") or first
   return all(
     variable("ivec", "index", vectors.positions(first)),
-    loop(
-      "vector",
-      "column",
-      { first, bound, "group" * WIDTH },
-      visit.at(work, site),
-      assign("index", runtime("positions_on", "block", "index", "group")),
-      state and assign("seen", "seen" + ir.of(1))
-    )
+    work.takes_pairs and groups_loop(work, { first = first, bound = rest, count = 2 }, states),
+    groups_loop(work, { first = rest, bound = bound, count = 1 }, states)
   )
 end
 
@@ -113,7 +130,7 @@ end
 local function absorb_stretches(kernel, fold)
   local own, merged = ir.item("states", k), ir.item("states", 0)
   local first = { at = { "row", "first" }, count = "group", state = own, lane = "lane" }
-  first.index, first.seen = vectors.positions("first" + k * WIDTH), 0
+  first.index, first.seen = runtime("positions_on", "block", vectors.positions("first"), k), 0
   return loop(
     "serial",
     "first",
@@ -122,7 +139,7 @@ local function absorb_stretches(kernel, fold)
     scoped(fold.start, first),
     variable("int", "seen", 0),
     let("int", "stretch_end", runtime("end_of_stretch", "first", "grouped", "group")),
-    row_groups(fold.step, "first", "stretch_end", own),
+    row_groups(fold.step, "first", "stretch_end", "states"),
     loop("unrolled", "k", { 1, "group" }, visit.merge(kernel, fold, merged, own)),
     ir.when(
       ir.index("gt", "first", 0),

@@ -21,6 +21,7 @@ local visit = {}
 ---@field writes Stream[]
 ---@field saves Stream[]? the kept values that it computes for later loops
 ---@field recall Work? computes the kept values that it needs, where they have not been kept
+---@field takes_pairs boolean? along rows, its loop takes two groups in a step
 ---@field build fun(place: WorkPlace): IRStatement[]
 
 ---@class Fold

@@ -4,7 +4,7 @@ local interpreter = require("loops.interpreter")
 
 local get, set, vector = interpreter.get, interpreter.set, interpreter.vector
 
-local WIDTH, MOST_STEPS = 4, 1
+local WIDTH, MOST_STEPS = 4, 3
 
 local function map_slots(state, slot_value)
   local mapped = {}
@@ -58,6 +58,10 @@ local RUNTIME = {
     return block.index + index
   end,
 }
+
+function RUNTIME.end_of_pairs(first, bound, group)
+  return first + RUNTIME.whole_groups(bound - first, 2 * group)
+end
 
 function RUNTIME.positions(block, column)
   return vector(WIDTH, function(slot)

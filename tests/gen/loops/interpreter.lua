@@ -86,7 +86,9 @@ end
 local function operate(expression, scope)
   local op = expression.op == "wrapping" and expression.name or expression.op
   local a, b, c = evaluate_all({ expression.a, expression.b or nil, expression.c or nil }, scope)
-  if type(a) == "number" then
+  if expression.of == "int" and (op == "div" or op == "rem") then
+    return op == "div" and a // b or a % b
+  elseif type(a) == "number" then
     return arithmetic.apply(op, table.unpack({ a, b, c }))
   end
   return interpreter.vector(#a, function(slot)

@@ -100,13 +100,19 @@
  * it would round one value differently in two passes. gcc must also be told to interleave the
  * vectors of a group, or a long step waits on its own latency.
  *
- * If gcc moves a loop's test to its end, each state takes two registers. Padding before the rare
- * formats' branches would only take room. */
+ * If gcc moves a loop's test to its end, each state takes two registers.
+ *
+ * A step on 16-bit floats jumps to its conversions and back, and a short one is up to a quarter
+ * slower if those pieces straddle cache lines. A module that stands alone saves the padding. */
 #if defined(__GNUC__) && !defined(__clang__)
-#define VF_COMPACT "no-tree-ch", "align-jumps=1", "align-functions=1"
-#define VF_WRAPS __attribute__((optimize("wrapv", VF_COMPACT)))
+#if VF_X86 && !defined(VF_STANDALONE)
+#define VF_LAYOUT "no-tree-ch", "align-jumps=64"
+#else
+#define VF_LAYOUT "no-tree-ch", "align-jumps=1", "align-functions=1"
+#endif
+#define VF_WRAPS __attribute__((optimize("wrapv", VF_LAYOUT)))
 #define VF_AS_WRITTEN \
-  __attribute__((optimize("fp-contract=off", "schedule-insns", "sched-pressure", VF_COMPACT)))
+  __attribute__((optimize("fp-contract=off", "schedule-insns", "sched-pressure", VF_LAYOUT)))
 #else
 #define VF_WRAPS
 #define VF_AS_WRITTEN
@@ -213,6 +219,7 @@
 #define vf_load_masks VF_VEC(load_masks)
 #define vf_load_mask VF_VEC(load_mask)
 #define vf_whole_groups VF_VEC(whole_groups)
+#define vf_end_of_pairs VF_VEC(end_of_pairs)
 #define vf_fit VF_VEC(fit)
 #define vf_is_long VF_VEC(is_long)
 #define vf_vector_at VF_VEC(vector_at)

@@ -131,15 +131,24 @@ VF_INLINE char *VF_VEC(find)(vf_port port, int64_t row, int64_t column) {
   return port.data + row * port.down + column * port.right;
 }
 
-/* The same, but it also prefetches for a group of vectors. A single one ends a row, or else has so
- * much work that the processor's own prefetching keeps up. */
+/* Prefetches for the bytes of a group from `first` up to `end`. A single vector ends a row, or else
+ * has so much work that the processor's own prefetching keeps up. */
+VF_INLINE void VF_VEC(prefetch)(const char *data, vf_port port, int count, int first, int end) {
+  VF_UNROLL
+  for (int line = first; count > 1 && line < end; line += 64)
+    VF_PREFETCH((uintptr_t)data + (uintptr_t)port.ahead + (uintptr_t)line);
+}
+
+/* Finds a group, and prefetches as much of it as a format of half the width has. */
 VF_INLINE char *VF_VEC(reach)(vf_port port, int64_t row, int64_t column, int count) {
   char *data = VF_VEC(find)(port, row, column);
-  if (count == 1) return data;
-  VF_UNROLL
-  for (int line = 0; line < count * VF_ISA_BYTES; line += 64)
-    VF_PREFETCH((uintptr_t)data + (uintptr_t)port.ahead + (uintptr_t)line);
+  VF_VEC(prefetch)(data, port, count, 0, count * VF_ISA_BYTES / 2);
   return data;
+}
+
+/* Prefetches the rest of it, for the plain format. */
+VF_INLINE void VF_VEC(reach_further)(const char *data, vf_port port, int count) {
+  VF_VEC(prefetch)(data, port, count, (count * VF_ISA_BYTES / 2 + 63) & -64, count * VF_ISA_BYTES);
 }
 
 /* The k-th vector's items, of a type, from the local variable `data` on. */
@@ -150,13 +159,14 @@ VF_INLINE void VF_VEC(load_vecs)(vf_vec *x, int count, vf_port port, int64_t row
                                  unsigned converts) {
   const char *data = VF_VEC(reach)(port, row, column, count);
   if (VF_LIKELY(port.format == VF_FORMAT_PLAIN)) {
+    VF_VEC(reach_further)(data, port, count);
     VF_EACH(x[k] = VF_VEC(load_plain)(VF_ITEMS(const VF_PLAIN_TYPE)));
 #if VF_HAS_BFLOAT16
   } else if (converts && VF_LIKELY(port.format == VF_BFLOAT16)) {
     VF_EACH(x[k] = VF_VEC(load_bfloat16)((const VF_VEC(halves) *)data + k));
 #endif
 #if VF_HAS_FLOAT16
-  } else if (converts && port.format == VF_FLOAT16) {
+  } else if (converts && VF_LIKELY(port.format == VF_FLOAT16)) {
     VF_EACH(x[k] = VF_VEC(load_float16)((const VF_VEC(halves) *)data + k));
 #endif
 #if VF_NUMBER_BYTES == 8
@@ -172,6 +182,7 @@ VF_INLINE void VF_VEC(store_vecs)(vf_port port, int64_t row, int64_t column, con
                                   int count, unsigned converts) {
   char *data = VF_VEC(reach)(port, row, column, count);
   if (VF_LIKELY(port.format == VF_FORMAT_PLAIN) || !converts) {
+    VF_VEC(reach_further)(data, port, count);
     VF_EACH(VF_VEC(store_plain)(VF_ITEMS(VF_PLAIN_TYPE), x[k]));
     return;
   }

@@ -7,6 +7,11 @@ VF_INLINE int64_t vf_whole_groups(int64_t columns, int group) {
   return group > 1 ? columns & -(int64_t)(group * VF_WIDTH) : 0;
 }
 
+/* Where whole pairs of groups end, among the groups from `first` up to `bound`. */
+VF_INLINE int64_t vf_end_of_pairs(int64_t first, int64_t bound, int group) {
+  return first + vf_whole_groups(bound - first, 2 * group);
+}
+
 /* The columns that one group of fresh states absorbs. */
 VF_INLINE int64_t vf_stretch(int group) { return (int64_t)VF_MOST_STEPS * group * VF_WIDTH; }
 
