@@ -102,15 +102,17 @@
  *
  * If gcc moves a loop's test to its end, each state takes two registers.
  *
- * A step on 16-bit floats jumps to its conversions and back, and a short one is up to a quarter
- * slower if those pieces straddle cache lines. A module that stands alone saves the padding. */
+ * A formula's step on 16-bit floats jumps to its conversions and back, and a short one is up to a
+ * quarter slower if those pieces straddle cache lines. A module that stands alone saves the
+ * padding. */
 #if defined(__GNUC__) && !defined(__clang__)
+#define VF_COMPACT "no-tree-ch", "align-jumps=1", "align-functions=1"
 #if VF_X86 && !defined(VF_STANDALONE)
 #define VF_LAYOUT "no-tree-ch", "align-jumps=64"
 #else
-#define VF_LAYOUT "no-tree-ch", "align-jumps=1", "align-functions=1"
+#define VF_LAYOUT VF_COMPACT
 #endif
-#define VF_WRAPS __attribute__((optimize("wrapv", VF_LAYOUT)))
+#define VF_WRAPS __attribute__((optimize("wrapv", VF_COMPACT)))
 #define VF_AS_WRITTEN \
   __attribute__((optimize("fp-contract=off", "schedule-insns", "sched-pressure", VF_LAYOUT)))
 #else
