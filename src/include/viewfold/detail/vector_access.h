@@ -134,8 +134,9 @@ VF_INLINE char *VF_VEC(find)(vf_port port, int64_t row, int64_t column) {
 /* Prefetches for the bytes of a group from `first` up to `end`. A single vector ends a row, or else
  * has so much work that the processor's own prefetching keeps up. */
 VF_INLINE void VF_VEC(prefetch)(const char *data, vf_port port, int count, int first, int end) {
+  if (count == 1) return;
   VF_UNROLL
-  for (int line = first; count > 1 && line < end; line += 64)
+  for (int line = first; line < end; line += 64)
     VF_PREFETCH((uintptr_t)data + (uintptr_t)port.ahead + (uintptr_t)line);
 }
 
