@@ -188,6 +188,8 @@ static void products_of_integers_are_exact(void **state) {
 static void a_position_that_does_not_fit_is_refused(void **state) {
   (void)state;
   vf_tensor **y, *out = ONE(VF_INT8, 7);
+  /* On a device, these checks read the positions back, which is a fallback. */
+  (void)vf_backend_forbid_fallbacks(vf_backend_of(out), false);
   assert_fails(VF_ERR_DTYPE, "result is 257, which bfloat16 cannot hold",
                trap_where_largest(next(), repeated(VF_BFLOAT16, 258, 0, 1), LAST, false));
   assert_ok(trap_where_largest(y = next(), repeated(VF_BFLOAT16, 259, 0, 1), LAST, false));
@@ -198,8 +200,6 @@ static void a_position_that_does_not_fit_is_refused(void **state) {
                trap_count(next(), repeated(VF_UINT8, 256, 1, 1), LAST, false));
   assert_ok(trap_count(y = next(), repeated(VF_UINT8, 256, 1, 0), LAST, false));
   assert_values(*y, 255);
-  /* On a device, this check reads the position back, which is a fallback. The host has none. */
-  (void)vf_backend_forbid_fallbacks(vf_backend_of(out), false);
   assert_fails(VF_ERR_DTYPE, "indices is 199, which int8 cannot hold",
                vf_argmax_out(out, repeated(VF_FLOAT32, 200, 0, 1), VF_AXIS(0), false));
   (void)vf_backend_forbid_fallbacks(vf_backend_of(out), true);

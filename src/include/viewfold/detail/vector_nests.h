@@ -442,7 +442,7 @@ VF_INLINE void VF_VEC(add_partners)(vf_vec *x, int cells, int bit) {
   for (int i = 0; i < (half > 0 ? half : 1); i++) {
     const vf_ivec a = (vf_ivec)x[i], b = (vf_ivec)x[i + half];
     x[i] = vf_vec_add((vf_vec)VF_VEC(pick_slots)(a, b, own),
-                      (vf_vec)VF_VEC(pick_slots)(a, b, own ^ bit));
+                      (vf_vec)VF_VEC(pick_slots)(a, b, own ^ vf_ivec_of(bit)));
   }
 }
 
