@@ -33,7 +33,16 @@ VF_FORMULA_LOOP void VF_OWN(pass1_rows)(const vf_block *block) {
         states[k].amin1 = vf_vec_highest();
       }
       const int64_t stretch_end = vf_end_of_stretch(first, grouped, group);
-      for (int64_t column = first; column < stretch_end; column += group * VF_WIDTH) {
+      for (int64_t column = first; column < vf_end_of_pairs(first, stretch_end,
+                                                            group); column += 2 * group * VF_WIDTH) {
+        vf_vec self[2 * group];
+        vf_load_vecs(self, 2 * group, self_port, row, column);
+        VF_UNROLL for (int k = 0; k < 2 * group; k++) {
+          states[k % group].amin1 = vf_vec_minimum(self[k], states[k % group].amin1);
+        }
+      }
+      for (int64_t column = vf_end_of_pairs(first, stretch_end,
+                                            group); column < stretch_end; column += group * VF_WIDTH) {
         vf_vec self[group];
         vf_load_vecs(self, group, self_port, row, column);
         VF_UNROLL for (int k = 0; k < group; k++) {

@@ -35,7 +35,7 @@ VF_FORMULA_LOOP void VF_OWN(pass1_rows)(const vf_block *block) {
     for (int64_t first = 0; first < grouped; first += vf_stretch(group)) {
       VF_OWN(state1) states[group];
       VF_UNROLL for (int k = 0; k < group; k++) {
-        states[k].argmax1 = vf_positions(block, first + k * VF_WIDTH);
+        states[k].argmax1 = vf_positions_on(block, vf_positions(block, first), k);
         states[k].amax1 = vf_vec_lowest();
       }
       const int64_t stretch_end = vf_end_of_stretch(first, grouped, group);

@@ -17,7 +17,16 @@ VF_FORMULA_LOOP void VF_OWN(rows)(const vf_block *block) {
   enum { group = vf_group(4) };
   const int64_t grouped = vf_whole_groups(columns, group);
   for (int64_t row = 0; row < block->rows; row++) {
-    for (int64_t column = 0; column < grouped; column += group * VF_WIDTH) {
+    for (int64_t column = 0; column < vf_end_of_pairs(0, grouped,
+                                                      group); column += 2 * group * VF_WIDTH) {
+      vf_vec grad_self_out[2 * group];
+      VF_UNROLL for (int k = 0; k < 2 * group; k++) {
+        grad_self_out[k] = vf_vec_of(0);
+      }
+      vf_store_vecs(grad_self_port, row, column, grad_self_out, 2 * group);
+    }
+    for (int64_t column = vf_end_of_pairs(0, grouped,
+                                          group); column < grouped; column += group * VF_WIDTH) {
       vf_vec grad_self_out[group];
       VF_UNROLL for (int k = 0; k < group; k++) {
         grad_self_out[k] = vf_vec_of(0);

@@ -101,12 +101,19 @@ VF_LOOP void VF_OWN(rows)(const vf_block *block) {
         VF_OWN(merge1)(&earlier, &prefixes, c);
         prefixes = earlier;
       }
-      VF_OWN(merge1)(&state, &prefixes, c);
+      VF_OWN(state1) totals = state;
+      VF_OWN(merge1)(&totals, &prefixes, c);
       c.index = vf_positions(block, column);
       vf_vec values_vec;
       vf_ivec indices_ivec;
-      VF_FN(finish)(&values_vec, &indices_ivec, &state, c);
-      vf_spread_last_slot(&state, sizeof state);
+      VF_FN(finish)(&values_vec, &indices_ivec, &totals, c);
+      if (sizeof state == sizeof self_vec) {
+        vf_spread_last_slot(&prefixes, sizeof state);
+        VF_OWN(merge1)(&state, &prefixes, c);
+      } else {
+        vf_spread_last_slot(&totals, sizeof state);
+        state = totals;
+      }
       vf_store_vec(values_port, row, column, values_vec);
       vf_store_ivec(indices_port, row, column, indices_ivec);
     }

@@ -90,10 +90,17 @@ VF_LOOP void VF_OWN(rows)(const vf_block *block) {
         VF_OWN(merge1)(&earlier, &prefixes, c);
         prefixes = earlier;
       }
-      VF_OWN(merge1)(&state, &prefixes, c);
+      VF_OWN(state1) totals = state;
+      VF_OWN(merge1)(&totals, &prefixes, c);
       vf_vec result_vec;
-      VF_FN(finish)(&result_vec, &state, c);
-      vf_spread_last_slot(&state, sizeof state);
+      VF_FN(finish)(&result_vec, &totals, c);
+      if (sizeof state == sizeof self_vec) {
+        vf_spread_last_slot(&prefixes, sizeof state);
+        VF_OWN(merge1)(&state, &prefixes, c);
+      } else {
+        vf_spread_last_slot(&totals, sizeof state);
+        state = totals;
+      }
       vf_store_vec(result_port, row, column, result_vec);
     }
     for (int64_t column = whole; column < columns; column++) {

@@ -27,73 +27,133 @@ VF_FORMULA_LOOP void VF_OWN(along)(vf_nest *nest) {
   vf_number *sum1_items = nest->buffers[0];
   const vf_offset sum1_i = n_j;
   vf_vec *other_panel = nest->buffers[1];
+  vf_vec strip_sums[VF_STRIP_CELLS];
+  vf_total strip_totals[VF_STRIP_CELLS];
   for (int64_t lane = 0; lane < lanes; lane++) {
     for (int64_t i_block = first; i_block < last; i_block += 64) {
       const int64_t i_end = vf_at_most(i_block + 64, last);
       {
-        const int64_t j_whole = vf_end_of_groups(0, n_j, vf_group(2) * VF_WIDTH);
-        for (int64_t j_tile = 0; j_tile < j_whole; j_tile += vf_group(2) * VF_WIDTH) {
-          for (int64_t i_tile = i_block; i_tile < i_end; i_tile += vf_group(4)) {
-            enum { cells = vf_group(2) * vf_group(4) };
-            vf_vec sums[cells] = {0};
-            vf_total totals[cells];
+        const int64_t j_strip_width = vf_strip_width(i_end - i_block, n_j, n_k);
+        if (j_strip_width > 0) {
+          for (int64_t j_strip = 0; j_strip < n_j; j_strip += j_strip_width) {
+            const int64_t j_strip_end = vf_at_most(j_strip + j_strip_width, n_j);
+            const int64_t cells = (i_end - i_block) * vf_vectors_in(j_strip_end - j_strip);
             int64_t steps = 0;
+            vf_clear_sums(strip_sums, cells);
             for (int64_t k = 0; k < n_k; k++) {
-              VF_UNROLL for (int u = 0; u < vf_group(2); u++) {
-                const int64_t j = j_tile + u * VF_WIDTH;
-                vf_vec other;
-                if (i_tile == i_block) {
-                  other = vf_get_vec(other_items, lane * other_lane + k * other_k + j, 1, VF_WIDTH);
-                  if (i_end - i_block > vf_group(4)) other_panel[steps * 2 + u] = other;
-                } else {
-                  other = other_panel[steps * 2 + u];
-                }
-                VF_UNROLL for (int v = 0; v < vf_group(4); v++) {
-                  const int64_t i = vf_at_most(i_tile + v, i_end - 1);
+              {
+                int64_t cell = 0;
+                for (int64_t i = i_block; i < i_end; i++) {
                   const vf_vec self = vf_vec_of(vf_at(self_items,
                                                       lane * self_lane + i * self_i + k));
-                  sums[u * vf_group(4) + v] = vf_vec_fma(self, other, sums[u * vf_group(4) + v]);
+                  {
+                    const int64_t j_whole = vf_end_of_groups(j_strip, j_strip_end,
+                                                             vf_group(4) * VF_WIDTH);
+                    for (int64_t j_tile = j_strip; j_tile < j_whole; j_tile += vf_group(4) * VF_WIDTH) {
+                      VF_UNROLL for (int u = 0; u < vf_group(4); u++) {
+                        const int64_t j = j_tile + u * VF_WIDTH;
+                        const vf_vec other = vf_get_vec(other_items,
+                                                        lane * other_lane + k * other_k + j, 1,
+                                                        VF_WIDTH);
+                        strip_sums[cell + u] = vf_vec_fma(self, other, strip_sums[cell + u]);
+                      }
+                      cell = cell + vf_group(4);
+                    }
+                    for (int64_t j = j_whole; j < j_strip_end; j += VF_WIDTH) {
+                      const unsigned count = vf_slots_before(j_strip_end, j);
+                      const vf_vec other = vf_get_vec(other_items,
+                                                      lane * other_lane + k * other_k + j, 1,
+                                                      count);
+                      strip_sums[cell] = vf_vec_fma(self, other, strip_sums[cell]);
+                      cell = cell + 1;
+                    }
+                  }
                 }
               }
-              vf_count_step(&steps, sums, totals, cells);
+              vf_count_strip(&steps, strip_sums, strip_totals, cells);
             }
-            vf_settle_sums(steps, sums, totals, cells);
-            VF_UNROLL for (int u = 0; u < vf_group(2); u++) {
-              const int64_t j = j_tile + u * VF_WIDTH;
-              VF_UNROLL for (int v = 0; v < vf_group(4); v++) {
-                const int64_t i = vf_at_most(i_tile + v, i_end - 1);
-                vf_put_vec(sum1_items, (i - i_block) * sum1_i + j, 1, VF_WIDTH,
-                           sums[u * vf_group(4) + v]);
+            {
+              int64_t cell = 0;
+              for (int64_t i = i_block; i < i_end; i++) {
+                for (int64_t j = j_strip; j < j_strip_end; j += VF_WIDTH) {
+                  const unsigned count = vf_slots_before(j_strip_end, j);
+                  vf_settle_sums(steps, strip_sums + cell, strip_totals + cell, 1);
+                  vf_put_vec(sum1_items, (i - i_block) * sum1_i + j, 1, count, strip_sums[cell]);
+                  cell = cell + 1;
+                }
               }
             }
           }
-        }
-        for (int64_t j = j_whole; j < n_j; j += VF_WIDTH) {
-          const unsigned count = vf_slots_before(n_j, j);
-          for (int64_t i_tile = i_block; i_tile < i_end; i_tile += vf_group(4)) {
-            enum { cells = vf_group(4) };
-            vf_vec sums[cells] = {0};
-            vf_total totals[cells];
-            int64_t steps = 0;
-            for (int64_t k = 0; k < n_k; k++) {
-              vf_vec other;
-              if (i_tile == i_block) {
-                other = vf_get_vec(other_items, lane * other_lane + k * other_k + j, 1, count);
-                if (i_end - i_block > vf_group(4)) other_panel[steps * 2 + 0] = other;
-              } else {
-                other = other_panel[steps * 2 + 0];
+        } else {
+          {
+            const int64_t j_whole = vf_end_of_groups(0, n_j, vf_group(2) * VF_WIDTH);
+            for (int64_t j_tile = 0; j_tile < j_whole; j_tile += vf_group(2) * VF_WIDTH) {
+              for (int64_t i_tile = i_block; i_tile < i_end; i_tile += vf_group(4)) {
+                enum { cells = vf_group(2) * vf_group(4) };
+                vf_vec sums[cells] = {0};
+                vf_total totals[cells];
+                int64_t steps = 0;
+                for (int64_t k = 0; k < n_k; k++) {
+                  VF_UNROLL for (int u = 0; u < vf_group(2); u++) {
+                    const int64_t j = j_tile + u * VF_WIDTH;
+                    vf_vec other;
+                    if (i_tile == i_block) {
+                      other = vf_get_vec(other_items, lane * other_lane + k * other_k + j, 1,
+                                         VF_WIDTH);
+                      if (i_end - i_block > vf_group(4)) other_panel[steps * 2 + u] = other;
+                    } else {
+                      other = other_panel[steps * 2 + u];
+                    }
+                    VF_UNROLL for (int v = 0; v < vf_group(4); v++) {
+                      const int64_t i = vf_at_most(i_tile + v, i_end - 1);
+                      const vf_vec self = vf_vec_of(vf_at(self_items,
+                                                          lane * self_lane + i * self_i + k));
+                      sums[u * vf_group(4) + v] = vf_vec_fma(self, other,
+                                                             sums[u * vf_group(4) + v]);
+                    }
+                  }
+                  vf_count_step(&steps, sums, totals, cells);
+                }
+                vf_settle_sums(steps, sums, totals, cells);
+                VF_UNROLL for (int u = 0; u < vf_group(2); u++) {
+                  const int64_t j = j_tile + u * VF_WIDTH;
+                  VF_UNROLL for (int v = 0; v < vf_group(4); v++) {
+                    const int64_t i = vf_at_most(i_tile + v, i_end - 1);
+                    vf_put_vec(sum1_items, (i - i_block) * sum1_i + j, 1, VF_WIDTH,
+                               sums[u * vf_group(4) + v]);
+                  }
+                }
               }
-              VF_UNROLL for (int u = 0; u < vf_group(4); u++) {
-                const int64_t i = vf_at_most(i_tile + u, i_end - 1);
-                const vf_vec self = vf_vec_of(vf_at(self_items, lane * self_lane + i * self_i + k));
-                sums[u] = vf_vec_fma(self, other, sums[u]);
-              }
-              vf_count_step(&steps, sums, totals, cells);
             }
-            vf_settle_sums(steps, sums, totals, cells);
-            VF_UNROLL for (int u = 0; u < vf_group(4); u++) {
-              const int64_t i = vf_at_most(i_tile + u, i_end - 1);
-              vf_put_vec(sum1_items, (i - i_block) * sum1_i + j, 1, count, sums[u]);
+            for (int64_t j = j_whole; j < n_j; j += VF_WIDTH) {
+              const unsigned count = vf_slots_before(n_j, j);
+              for (int64_t i_tile = i_block; i_tile < i_end; i_tile += vf_group(4)) {
+                enum { cells = vf_group(4) };
+                vf_vec sums[cells] = {0};
+                vf_total totals[cells];
+                int64_t steps = 0;
+                for (int64_t k = 0; k < n_k; k++) {
+                  vf_vec other;
+                  if (i_tile == i_block) {
+                    other = vf_get_vec(other_items, lane * other_lane + k * other_k + j, 1, count);
+                    if (i_end - i_block > vf_group(4)) other_panel[steps * 2 + 0] = other;
+                  } else {
+                    other = other_panel[steps * 2 + 0];
+                  }
+                  VF_UNROLL for (int u = 0; u < vf_group(4); u++) {
+                    const int64_t i = vf_at_most(i_tile + u, i_end - 1);
+                    const vf_vec self = vf_vec_of(vf_at(self_items,
+                                                        lane * self_lane + i * self_i + k));
+                    sums[u] = vf_vec_fma(self, other, sums[u]);
+                  }
+                  vf_count_step(&steps, sums, totals, cells);
+                }
+                vf_settle_sums(steps, sums, totals, cells);
+                VF_UNROLL for (int u = 0; u < vf_group(4); u++) {
+                  const int64_t i = vf_at_most(i_tile + u, i_end - 1);
+                  vf_put_vec(sum1_items, (i - i_block) * sum1_i + j, 1, count, sums[u]);
+                }
+              }
             }
           }
         }

@@ -42,7 +42,9 @@ VF_FORMULA_LOOP void VF_OWN(along)(vf_nest *nest) {
   vf_vec *grad_panel = nest->buffers[2];
   vf_vec *grad_panel1 = nest->buffers[3];
   vf_number *self_rows_items = nest->buffers[4];
-  const vf_offset self_rows_i = vf_at_most(n_k, 64);
+  const vf_offset self_rows_k = n_i;
+  vf_vec strip_sums[VF_STRIP_CELLS];
+  vf_total strip_totals[VF_STRIP_CELLS];
   if (wanted & 3) {
     for (int64_t lane = 0; lane < lanes; lane++) {
       if (wanted & 1) {
@@ -194,79 +196,139 @@ VF_FORMULA_LOOP void VF_OWN(along)(vf_nest *nest) {
       if (wanted & 2) {
         for (int64_t k_block = first; k_block < last; k_block += 64) {
           const int64_t k_end = vf_at_most(k_block + 64, last);
-          for (int64_t i = 0; i < n_i; i++) {
-            for (int64_t k = k_block; k < k_end; k += VF_WIDTH) {
-              const unsigned count = vf_slots_before(k_end, k);
-              vf_put_vec(self_rows_items, i * self_rows_i + (k - k_block), 1, count,
-                         vf_get_vec(self_items, lane * self_lane + i * self_i + k, 1, count));
-            }
-          }
           {
-            const int64_t j_whole = vf_end_of_groups(0, n_j, vf_group(2) * VF_WIDTH);
-            for (int64_t j_tile = 0; j_tile < j_whole; j_tile += vf_group(2) * VF_WIDTH) {
-              for (int64_t k_tile = k_block; k_tile < k_end; k_tile += vf_group(4)) {
-                enum { cells = vf_group(2) * vf_group(4) };
-                vf_vec sums[cells] = {0};
-                vf_total totals[cells];
+            const int64_t j_strip_width = vf_strip_width(k_end - k_block, n_j, n_i);
+            if (j_strip_width > 0) {
+              for (int64_t j_strip = 0; j_strip < n_j; j_strip += j_strip_width) {
+                const int64_t j_strip_end = vf_at_most(j_strip + j_strip_width, n_j);
+                const int64_t cells = (k_end - k_block) * vf_vectors_in(j_strip_end - j_strip);
                 int64_t steps = 0;
+                vf_clear_sums(strip_sums, cells);
                 for (int64_t i = 0; i < n_i; i++) {
-                  VF_UNROLL for (int u = 0; u < vf_group(2); u++) {
-                    const int64_t j = j_tile + u * VF_WIDTH;
-                    vf_vec grad;
-                    if (k_tile == k_block) {
-                      grad = vf_get_vec(grad_items, lane * grad_lane + i * grad_i + j, 1, VF_WIDTH);
-                      if (k_end - k_block > vf_group(4)) grad_panel1[steps * 2 + u] = grad;
-                    } else {
-                      grad = grad_panel1[steps * 2 + u];
-                    }
-                    VF_UNROLL for (int v = 0; v < vf_group(4); v++) {
-                      const int64_t k = vf_at_most(k_tile + v, k_end - 1);
-                      const vf_vec self = vf_vec_of(vf_at(self_rows_items,
-                                                          i * self_rows_i + (k - k_block)));
-                      sums[u * vf_group(4) + v] = vf_vec_weigh_add(grad, self,
-                                                                   sums[u * vf_group(4) + v]);
+                  {
+                    int64_t cell = 0;
+                    for (int64_t k = k_block; k < k_end; k++) {
+                      const vf_vec self = vf_vec_of(vf_at(self_items,
+                                                          lane * self_lane + i * self_i + k));
+                      {
+                        const int64_t j_whole = vf_end_of_groups(j_strip, j_strip_end,
+                                                                 vf_group(4) * VF_WIDTH);
+                        for (int64_t j_tile = j_strip; j_tile < j_whole; j_tile += vf_group(4) * VF_WIDTH) {
+                          VF_UNROLL for (int u = 0; u < vf_group(4); u++) {
+                            const int64_t j = j_tile + u * VF_WIDTH;
+                            const vf_vec grad = vf_get_vec(grad_items,
+                                                           lane * grad_lane + i * grad_i + j, 1,
+                                                           VF_WIDTH);
+                            strip_sums[cell + u] = vf_vec_weigh_add(grad, self,
+                                                                    strip_sums[cell + u]);
+                          }
+                          cell = cell + vf_group(4);
+                        }
+                        for (int64_t j = j_whole; j < j_strip_end; j += VF_WIDTH) {
+                          const unsigned count = vf_slots_before(j_strip_end, j);
+                          const vf_vec grad = vf_get_vec(grad_items,
+                                                         lane * grad_lane + i * grad_i + j, 1,
+                                                         count);
+                          strip_sums[cell] = vf_vec_weigh_add(grad, self, strip_sums[cell]);
+                          cell = cell + 1;
+                        }
+                      }
                     }
                   }
-                  vf_count_step(&steps, sums, totals, cells);
+                  vf_count_strip(&steps, strip_sums, strip_totals, cells);
                 }
-                vf_settle_sums(steps, sums, totals, cells);
-                VF_UNROLL for (int u = 0; u < vf_group(2); u++) {
-                  const int64_t j = j_tile + u * VF_WIDTH;
-                  VF_UNROLL for (int v = 0; v < vf_group(4); v++) {
-                    const int64_t k = vf_at_most(k_tile + v, k_end - 1);
-                    vf_put_vec(grad_other_items, (k - k_block) * grad_other_k + j, 1, VF_WIDTH,
-                               sums[u * vf_group(4) + v]);
+                {
+                  int64_t cell = 0;
+                  for (int64_t k = k_block; k < k_end; k++) {
+                    for (int64_t j = j_strip; j < j_strip_end; j += VF_WIDTH) {
+                      const unsigned count = vf_slots_before(j_strip_end, j);
+                      vf_settle_sums(steps, strip_sums + cell, strip_totals + cell, 1);
+                      vf_put_vec(grad_other_items, (k - k_block) * grad_other_k + j, 1, count,
+                                 strip_sums[cell]);
+                      cell = cell + 1;
+                    }
                   }
                 }
               }
-            }
-            for (int64_t j = j_whole; j < n_j; j += VF_WIDTH) {
-              const unsigned count = vf_slots_before(n_j, j);
-              for (int64_t k_tile = k_block; k_tile < k_end; k_tile += vf_group(4)) {
-                enum { cells = vf_group(4) };
-                vf_vec sums[cells] = {0};
-                vf_total totals[cells];
-                int64_t steps = 0;
-                for (int64_t i = 0; i < n_i; i++) {
-                  vf_vec grad;
-                  if (k_tile == k_block) {
-                    grad = vf_get_vec(grad_items, lane * grad_lane + i * grad_i + j, 1, count);
-                    if (k_end - k_block > vf_group(4)) grad_panel1[steps * 2 + 0] = grad;
-                  } else {
-                    grad = grad_panel1[steps * 2 + 0];
-                  }
-                  VF_UNROLL for (int u = 0; u < vf_group(4); u++) {
-                    const int64_t k = vf_at_most(k_tile + u, k_end - 1);
-                    const vf_vec self = vf_vec_of(vf_at(self_rows_items,
-                                                        i * self_rows_i + (k - k_block)));
-                    sums[u] = vf_vec_weigh_add(grad, self, sums[u]);
-                  }
-                  vf_count_step(&steps, sums, totals, cells);
+            } else {
+              for (int64_t i = 0; i < n_i; i += VF_WIDTH) {
+                const unsigned count = vf_slots_before(n_i, i);
+                for (int64_t k = k_block; k < k_end; k++) {
+                  vf_put_vec(self_rows_items, (k - k_block) * self_rows_k + i, 1, count,
+                             vf_get_vec(self_items, lane * self_lane + i * self_i + k, self_i,
+                                        count));
                 }
-                vf_settle_sums(steps, sums, totals, cells);
-                VF_UNROLL for (int u = 0; u < vf_group(4); u++) {
-                  const int64_t k = vf_at_most(k_tile + u, k_end - 1);
-                  vf_put_vec(grad_other_items, (k - k_block) * grad_other_k + j, 1, count, sums[u]);
+              }
+              {
+                const int64_t j_whole = vf_end_of_groups(0, n_j, vf_group(2) * VF_WIDTH);
+                for (int64_t j_tile = 0; j_tile < j_whole; j_tile += vf_group(2) * VF_WIDTH) {
+                  for (int64_t k_tile = k_block; k_tile < k_end; k_tile += vf_group(4)) {
+                    enum { cells = vf_group(2) * vf_group(4) };
+                    vf_vec sums[cells] = {0};
+                    vf_total totals[cells];
+                    int64_t steps = 0;
+                    for (int64_t i = 0; i < n_i; i++) {
+                      VF_UNROLL for (int u = 0; u < vf_group(2); u++) {
+                        const int64_t j = j_tile + u * VF_WIDTH;
+                        vf_vec grad;
+                        if (k_tile == k_block) {
+                          grad = vf_get_vec(grad_items, lane * grad_lane + i * grad_i + j, 1,
+                                            VF_WIDTH);
+                          if (k_end - k_block > vf_group(4)) grad_panel1[steps * 2 + u] = grad;
+                        } else {
+                          grad = grad_panel1[steps * 2 + u];
+                        }
+                        VF_UNROLL for (int v = 0; v < vf_group(4); v++) {
+                          const int64_t k = vf_at_most(k_tile + v, k_end - 1);
+                          const vf_vec self = vf_vec_of(vf_at(self_rows_items,
+                                                              (k - k_block) * self_rows_k + i));
+                          sums[u * vf_group(4) + v] = vf_vec_weigh_add(grad, self,
+                                                                       sums[u * vf_group(4) + v]);
+                        }
+                      }
+                      vf_count_step(&steps, sums, totals, cells);
+                    }
+                    vf_settle_sums(steps, sums, totals, cells);
+                    VF_UNROLL for (int u = 0; u < vf_group(2); u++) {
+                      const int64_t j = j_tile + u * VF_WIDTH;
+                      VF_UNROLL for (int v = 0; v < vf_group(4); v++) {
+                        const int64_t k = vf_at_most(k_tile + v, k_end - 1);
+                        vf_put_vec(grad_other_items, (k - k_block) * grad_other_k + j, 1, VF_WIDTH,
+                                   sums[u * vf_group(4) + v]);
+                      }
+                    }
+                  }
+                }
+                for (int64_t j = j_whole; j < n_j; j += VF_WIDTH) {
+                  const unsigned count = vf_slots_before(n_j, j);
+                  for (int64_t k_tile = k_block; k_tile < k_end; k_tile += vf_group(4)) {
+                    enum { cells = vf_group(4) };
+                    vf_vec sums[cells] = {0};
+                    vf_total totals[cells];
+                    int64_t steps = 0;
+                    for (int64_t i = 0; i < n_i; i++) {
+                      vf_vec grad;
+                      if (k_tile == k_block) {
+                        grad = vf_get_vec(grad_items, lane * grad_lane + i * grad_i + j, 1, count);
+                        if (k_end - k_block > vf_group(4)) grad_panel1[steps * 2 + 0] = grad;
+                      } else {
+                        grad = grad_panel1[steps * 2 + 0];
+                      }
+                      VF_UNROLL for (int u = 0; u < vf_group(4); u++) {
+                        const int64_t k = vf_at_most(k_tile + u, k_end - 1);
+                        const vf_vec self = vf_vec_of(vf_at(self_rows_items,
+                                                            (k - k_block) * self_rows_k + i));
+                        sums[u] = vf_vec_weigh_add(grad, self, sums[u]);
+                      }
+                      vf_count_step(&steps, sums, totals, cells);
+                    }
+                    vf_settle_sums(steps, sums, totals, cells);
+                    VF_UNROLL for (int u = 0; u < vf_group(4); u++) {
+                      const int64_t k = vf_at_most(k_tile + u, k_end - 1);
+                      vf_put_vec(grad_other_items, (k - k_block) * grad_other_k + j, 1, count,
+                                 sums[u]);
+                    }
+                  }
                 }
               }
             }

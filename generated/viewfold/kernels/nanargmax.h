@@ -173,7 +173,7 @@ VF_FORMULA_LOOP void VF_OWN(pass2_rows)(const vf_block *block) {
     for (int64_t first = 0; first < grouped; first += vf_stretch(group)) {
       VF_OWN(state2) states[group];
       VF_UNROLL for (int k = 0; k < group; k++) {
-        states[k].argmax1 = vf_positions(block, first + k * VF_WIDTH);
+        states[k].argmax1 = vf_positions_on(block, vf_positions(block, first), k);
         states[k].amax2 = vf_ivec_lowest();
       }
       const int64_t stretch_end = vf_end_of_stretch(first, grouped, group);

@@ -17,7 +17,18 @@ VF_FORMULA_LOOP void VF_OWN(rows)(const vf_block *block) {
   enum { group = vf_group(4) };
   const int64_t grouped = vf_whole_groups(columns, group);
   for (int64_t row = 0; row < block->rows; row++) {
-    for (int64_t column = 0; column < grouped; column += group * VF_WIDTH) {
+    for (int64_t column = 0; column < vf_end_of_pairs(0, grouped,
+                                                      group); column += 2 * group * VF_WIDTH) {
+      vf_vec self[2 * group];
+      vf_vec result_out[2 * group];
+      vf_load_vecs(self, 2 * group, self_port, row, column);
+      VF_UNROLL for (int k = 0; k < 2 * group; k++) {
+        result_out[k] = vf_vec_sin(self[k]);
+      }
+      vf_store_vecs(result_port, row, column, result_out, 2 * group);
+    }
+    for (int64_t column = vf_end_of_pairs(0, grouped,
+                                          group); column < grouped; column += group * VF_WIDTH) {
       vf_vec self[group];
       vf_vec result_out[group];
       vf_load_vecs(self, group, self_port, row, column);
