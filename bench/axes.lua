@@ -1,4 +1,4 @@
--- The ops that growth.py and costs.c time: one for each cost that docs/axes.md promises.
+-- The ops that growth.py and costs.c time: one for each cost that docs/formulas.md promises.
 module { prefix = "bench" }
 
 local function described(description)

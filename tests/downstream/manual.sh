@@ -1,6 +1,6 @@
 #!/bin/sh
-# Follows the tutorial in an empty folder, and builds the modules of the pages on plain C,
-# formulas, named axes and kernels.
+# Follows the tutorial in an empty folder, and builds the modules of the pages on targets, formulas
+# and kernels, and of the cookbook.
 every_isa=yes
 # shellcheck source=tests/downstream/installed.sh
 . "${top_srcdir:?}/tests/downstream/installed.sh"
@@ -23,7 +23,7 @@ script_of() {
       else if (fence == "```python") print "run_python <<\\END"
       next
     }
-    fence && /^```/ { print (fence == "```sh" ? "} >\"$work/output\"" : "END"); fence = ""; next }
+    fence && /^```/ { print (fence == "```sh" ? "} >\"$work/output\"" : "END"); fence = before = ""; next }
     fence { print; next }
     NF { before = $0 }
   ' "$top_srcdir/docs/$1"
@@ -33,78 +33,58 @@ expect() {
   while read -r line; do said "$line"; done
 }
 
+# blocks LANGUAGE PAGE: all of a page's blocks in that language, one after the other.
+blocks() {
+  awk -v opening="\`\`\`$1" '/^```/ { inside = $0 == opening; next } inside' "$top_srcdir/docs/$2"
+}
+
 run_python() {
   cat >example.py
   if [ -d "${top_builddir:?}/python" ] && "${PYTHON:?}" -c 'import numpy' 2>/dev/null; then
-    succeeds env PYTHONPATH="$top_builddir/python" "$PYTHON" -B example.py
+    succeeds env PYTHONPATH="$top_builddir/python" XDG_CACHE_HOME="$work" "$PYTHON" -B example.py
     test "$(cat "$work/output")" = "$(sed -n '$s/.*# //p' example.py)" || fail "$(cat "$work/output")"
   fi
 }
 
-mkdir tutorial plain formulas axes kernels
+mkdir tutorial targets cookbook formulas kernels
 (cd tutorial && eval "$(script_of tutorial.md)")
 test -x tutorial/audio/build/main || fail "the tutorial built nothing"
-(cd plain && eval "$(script_of plain.md)")
-plain/main || fail "the plain kernel is wrong"
+(cd targets && eval "$(script_of targets.md)")
+targets/main || fail "the plain kernel is wrong"
+targets/alone || fail "the standalone module is wrong"
 
-cd formulas
+cd cookbook
+blocks lua cookbook.md >cook.lua
+succeeds viewfold check cook.lua
+{ blocks python cookbook.md && echo 'print("right")  # right'; } | run_python
+
+cd ../formulas
 eval "$(script_of formulas.md)"
-cat >main.c <<'END'
-#include <math.h>
-#include <stdio.h>
-#include "ops.h"
-int main(void) {
-  const float scores[3][2] = {{1e6f, 1e6f}, {0, 0}, {3e30f, -3e30f}};
-  const int64_t labels[] = {1, 2, -1};
-  vf_tensor *x, *target, *loss, *bytes, *scale, *y, *mean, *rstd;
-  if (vf_from_array(&x, VF_FLOAT32, VF_INTS(3, 2), scores) ||
-      vf_from_array(&target, VF_INT64, VF_INTS(3), labels) ||
-      nn_cross_entropy(&loss, x, VF_AXES(1), false, target) ||
-      nn_quantize(&bytes, &scale, x, VF_AXES(1)) ||
-      nn_layer_norm(&y, &mean, &rstd, x, VF_AXES(1), NULL, NULL, 1e-5))
-    return 1;
-  const float *losses = vf_data(loss), *normed = vf_data(y);
-  const int8_t *values = vf_data(bytes);
-  printf("losses %.4f %d %d\n", losses[0], !!isnan(losses[1]), !!isnan(losses[2]));
-  printf("bytes %d %d %d\n", values[0], values[2], values[5]);
-  printf("normed %.4f %.4f\n", normed[0], normed[4]);
-  vf_tensor *all[] = {x, target, loss, bytes, scale, y, mean, rstd};
-  for (int i = 0; i < 8; i++) vf_release(all[i]);
-}
-END
-succeeds compile -I. -DVF_BASELINE_ONLY main.c ops.c -lm
-succeeds ./a.out
-said 'losses 0.6931 1 1'
-said 'bytes 127 0 -127'
-said 'normed 0.0000 1.0000'
-
-cd ../axes
-eval "$(script_of axes.md)"
 succeeds viewfold generate ops.lua -o .
 cat >main.c <<'END'
 #include <stdio.h>
 #include "ops.h"
 int main(void) {
-  const float samples[] = {1, 3, 8, 4};
-  const int64_t labels[] = {1, 0, 1, 7};
-  vf_tensor *x, *ids, *pooled, *means, *ranges, *frames, *rate, *left;
-  if (vf_from_array(&x, VF_FLOAT32, VF_INTS(4), samples) ||
-      vf_from_array(&ids, VF_INT64, VF_INTS(4), labels) || nn_pool(&pooled, x, 2) ||
-      nn_group_mean(&means, x, ids, 2) || nn_moving_range(&ranges, x, 3, VF_AXIS(0)) ||
-      nn_frames(&frames, x, 2, 1) || vf_from_array(&rate, VF_FLOAT32, VF_INTS(2), samples) ||
-      nn_decay(&left, frames, rate))
+  const float scores[2][2] = {{1e6f, 1e6f}, {3e30f, -3e30f}}, numbers[2][2] = {{0, 0}, {4, 6}};
+  vf_tensor *x, *values, *y, *mean, *rstd, *odds, *mixed;
+  if (vf_from_array(&x, VF_FLOAT32, VF_INTS(2, 2), scores) ||
+      vf_from_array(&values, VF_FLOAT32, VF_INTS(2, 2), numbers) ||
+      nn_layer_norm(&y, &mean, &rstd, x, VF_AXES(1), NULL, NULL, 1e-5) ||
+      nn_capped_softmax(&odds, x, VF_AXES(1), 30) || nn_attention(&mixed, y, y, values))
     return 1;
-  vf_tensor *all[] = {pooled, means, ranges, left, frames, rate, ids, x};
-  for (int i = 0; i < 4; i++) vf_print(all[i], stdout);
-  for (int i = 0; i < 8; i++) vf_release(all[i]);
+  const float *normed = vf_data(y), *shares = vf_data(odds), *means = vf_data(mixed);
+  printf("normed %.4f %.4f\n", normed[0], normed[2]);
+  printf("shares %.4f %.4f\n", shares[0], shares[2]);
+  printf("means %.4f %.4f\n", means[0], means[1]);
+  vf_tensor *all[] = {x, values, y, mean, rstd, odds, mixed};
+  for (int i = 0; i < 7; i++) vf_release(all[i]);
 }
 END
 succeeds compile -I. -DVF_BASELINE_ONLY main.c ops.c -lm
 succeeds ./a.out
-said '[2.0, 6.0]'
-said '[3.0, 4.5]'
-said '[0.0, 2.0, 7.0, 5.0]'
-said '[12.0, 55.0]'
+said 'normed 0.0000 1.0000'
+said 'shares 0.5000 1.0000'
+said 'means 2.0000 3.0000'
 
 cd ../kernels
 eval "$(script_of kernels.md)"

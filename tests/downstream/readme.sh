@@ -23,13 +23,13 @@ block sh 1 >build.sh
 # shellcheck source=/dev/null
 . ./build.sh
 
-# Each paragraph of the C beside the formula is in the generated code, apart from its line breaks.
-tr -s ' \n' ' ' <nn_kernels.h >output
-block c 1 >shown.c
+# Each paragraph of the C beside the description is in the generated code, apart from line breaks.
+cat nn.h nn_kernels.h nn.c | tr -s ' \n' ' ' >output
+for shown in 1 2 3; do block c $shown && echo; done >shown.c
 awk -v RS= '{ $1 = $1; print }' shown.c >paragraphs
 while read -r paragraph; do said "$paragraph"; done <paragraphs
 
-block c 2 >main.c
+block c 4 >main.c
 # shellcheck disable=SC2086 # The flags are meant to be split.
 succeeds cc main.c ./libnn.so ${flags:?}
 succeeds ./a.out

@@ -1,5 +1,5 @@
 # libFuzzer targets. "make fuzz" runs each with FUZZ_FLAGS, and "make fuzz-npy" and so on run one.
-# They need a build by clang with -fsanitize=fuzzer-no-link: see docs/development.md.
+# They need a build by clang with -fsanitize=fuzzer-no-link: see docs/architecture.md.
 
 FUZZERS = tests/fuzz/axes tests/fuzz/calls tests/fuzz/dlpack tests/fuzz/npy
 FUZZ_FLAGS = -max_total_time=600

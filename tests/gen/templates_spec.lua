@@ -81,11 +81,11 @@ I
   end)
 
   it("are all in the manual, as far as the model's fields go", function()
-    folder:succeeds('cp "$SOURCE/docs/templates.md" .')
-    local page = folder:read("templates.md")
+    folder:succeeds('cp "$SOURCE/docs/building.md" .')
+    local page = folder:read("building.md")
     local model = folder:succeeds('viewfold describe --json "$SOURCE"/gen/ops/*.lua')
     for field in model:gmatch('\n *"([%w_]+)":') do
-      assert(page:find("`" .. field .. "`", 1, true), field .. " is not in docs/templates.md")
+      assert(page:find("`" .. field .. "`", 1, true), field .. " is not in docs/building.md")
     end
   end)
 end)

@@ -1,4 +1,4 @@
--- A lane op whose kernel is compiled once per instruction set, as docs/vectors.md shows.
+-- A lane op whose kernel is compiled once per instruction set, as docs/kernels.md shows.
 module { prefix = "my" }
 
 op "count_above" {

@@ -1,13 +1,13 @@
 #!/bin/sh
-# Runs the manual's examples: each C program, and each page's Python blocks as one script.
-# The tutorial, the README and the page on plain C build modules, and are tested in tests/downstream.
+# Runs the manual's examples: each C program, and the Python blocks from one import to the next.
+# The README and the pages that build modules of their own are tested in tests/downstream.
 set -eu
 : "${top_srcdir:?}" "${top_builddir:?}"
 work=$(mktemp -d)
 trap 'rm -rf "$work"' EXIT
 cd "$work"
 
-# Writes PAGE.LINE.c and PAGE.md.py, whose lines are numbered as the page's are.
+# Writes PAGE.LINE.c and PAGE.LINE.py, whose lines are numbered as the page's are.
 extract() {
   awk -v page="$(basename "$1" .md)" '
     !fence && /^ *```/ { fence = $1; start = FNR; block = ""; next }
@@ -15,8 +15,9 @@ extract() {
       if (fence == "```c" && block ~ /int main\(/)
         printf "#line %d \"%s.md\"\n%s", start + 1, page, block >(page "." start ".c")
       if (fence == "```python") {
-        for (; written < start; written++) print "" >(page ".md.py")
-        printf "%s", block >(page ".md.py")
+        if (block ~ /^import /) { script = page "." start ".py"; written = 0 }
+        for (; written < start; written++) print "" >script
+        printf "%s", block >script
         written = FNR - 1
       }
       fence = ""
@@ -37,7 +38,7 @@ run_python() {
   if [ ! -d "$top_builddir/python" ]; then
     echo 'left out: the Python package is not built'
   elif ! grep -E '^import (numpy|torch)\b' "$1" | "${PYTHON:?}" - 2>/dev/null; then
-    echo "left out: $PYTHON lacks a library that the page is about"
+    echo "left out: $PYTHON lacks a library that the example is about"
   else
     PYTHONPATH=$top_builddir/python "$PYTHON" -B - <"$1"
   fi
@@ -45,7 +46,7 @@ run_python() {
 
 for page in "$top_srcdir"/docs/*.md; do
   case ${page##*/} in
-  tutorial.md | plain.md) ;;
+  tutorial.md | cookbook.md | targets.md) ;;
   *) extract "$page" ;;
   esac
 done

@@ -10,9 +10,9 @@ if [ ! -f "$library" ]; then
   exit 77
 fi
 soname=$(sed -n "s/^dlname='\(.*\)'$/\1/p" "$top_builddir/libviewfold.la")
-documented=$(grep -o 'libviewfold\.so\.[0-9]*' "$top_srcdir/docs/compatibility.md" | tail -n 1)
+documented=$(grep -o 'libviewfold\.so\.[0-9]*' "$top_srcdir/docs/limits.md" | tail -n 1)
 if [ "$soname" != "$documented" ]; then
-  echo "The library is $soname, but docs/compatibility.md says $documented."
+  echo "The library is $soname, but docs/limits.md says $documented."
   exit 1
 fi
 sh "$here/exported.sh" "$library" | diff -u "$here/symbols.txt" - && exit

@@ -1,5 +1,5 @@
 -- The third phase: from a checked module to the plain records that templates read. Every decision
--- is made here, so that a template only spells. docs/templates.md lists the records' fields.
+-- is made here, so that a template only spells. docs/building.md lists the records' fields.
 
 local graph = require("viewfold.formula.graph")
 local identifiers = require("viewfold.support.identifiers")

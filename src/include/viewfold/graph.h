@@ -1,5 +1,5 @@
 /* An op's formula as a graph, which a back end can lower to its own IR. A derived backward op has
- * the graph of the gradient. docs/lazy.md gives the meaning in full.
+ * the graph of the gradient. docs/backends.md gives the meaning in full.
  *
  * Read these structs through the pointers that you are given. Later releases may add kinds and
  * functions, so decline a graph that has one which you do not know. */

@@ -1,6 +1,6 @@
 /* Compiling a piece of code once per instruction set, and picking the copy for the set in use.
  * Each set is reached through a function attribute, so one source file holds them all and needs no
- * compiler flag. <viewfold/each_isa.h> does the compiling, and docs/vectors.md has an example. */
+ * compiler flag. <viewfold/each_isa.h> does the compiling, and docs/kernels.md has an example. */
 #ifndef VIEWFOLD_ISA_H
 #define VIEWFOLD_ISA_H
 

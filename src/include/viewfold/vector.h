@@ -89,7 +89,7 @@
 /* (x, y): as C's pow. A power of integers wraps, and a negative one is 0 unless x is 1 or -1. */
 #define vf_vec_pow VF_VEC(pow)
 
-/* The rest are for floating-point dtypes, and take one vector. docs/vectors.md has their errors. */
+/* The rest are for floating-point dtypes, and take one vector. docs/kernels.md has their errors. */
 #define vf_vec_sqrt VF_VEC(sqrt)
 #define vf_vec_rsqrt VF_VEC(rsqrt) /* 1 / sqrt(x) */
 #define vf_vec_exp VF_VEC(exp)

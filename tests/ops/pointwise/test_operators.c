@@ -281,7 +281,7 @@ static long double slow_gamma(operation which, long double x) {
   return sum;
 }
 
-/* The bounds are those of docs/vectors.md. */
+/* The bounds are those of docs/kernels.md. */
 static void check_gamma(operation which, float x) {
   const long double expected = slow_gamma(which, x);
   const long double size = fmaxl(fabsl(expected), which == TRIGAMMA ? 0 : 1);

@@ -24,7 +24,7 @@ typedef struct function {
   vf_status (*apply)(vf_tensor *out, const vf_tensor *x); /* NULL for pow and atan2 */
   double (*for_float32)(double x);
   long double (*for_float64)(long double x);
-  double bound, directed_bound; /* as in docs/vectors.md: when rounding to nearest, and otherwise */
+  double bound, directed_bound; /* as in docs/kernels.md: when rounding to nearest, and otherwise */
 } function;
 
 static const function functions[] = {

@@ -1,6 +1,6 @@
 /* The floating-point functions of <viewfold/vector.h>, for one number type and instruction set.
  * They are written out here because a call into a library would spill every state that a loop keeps
- * in registers. docs/vectors.md lists their errors.
+ * in registers. docs/kernels.md lists their errors.
  *
  * Each function keeps three rules:
  *   - A slot's result depends on that slot's arguments alone.
