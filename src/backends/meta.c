@@ -2,6 +2,7 @@
  * results, so running it only makes those results. */
 #include "backends/place.h"
 #include "core/error.h"
+#include "engine/execute.h"
 #include "views/view.h"
 
 static vf_status meta_empty(vf_tensor **result, vf_backend *backend, vf_dtype dtype,
@@ -26,6 +27,7 @@ static vf_status meta_write(vf_tensor *target, const vf_tensor *source) {
 }
 
 static vf_status meta_op(vf_tensor **results, const vf_plan *plan) {
+  VF_TRY(vf_check_nest_limits(plan));
   return vf_new_results(results, plan, &vf_meta_backend);
 }
 

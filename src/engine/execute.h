@@ -54,6 +54,10 @@ VF_INTERNAL vf_status vf_run_whole(const vf_plan *plan, vf_tensor *const *result
 VF_INTERNAL vf_status vf_run_nests(const vf_plan *plan, const vf_kernel *kernel,
                                    vf_tensor *const *results);
 
+/* Refuses what vf_run_nests would, for its scratch or its steps. Other back ends keep to the same
+ * limits. A plan of any other kind passes. */
+VF_INTERNAL vf_status vf_check_nest_limits(const vf_plan *plan);
+
 /* Its share of vf_is_one_step. */
 VF_INTERNAL bool vf_nests_write_directly(const vf_plan *plan, vf_tensor *const *results);
 

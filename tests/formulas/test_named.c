@@ -81,6 +81,17 @@ static void scratch_and_steps_have_limits(void **state) {
   assert_values(out, 7, 8, 9);
 }
 
+static void other_back_ends_have_the_same_limits(void **state) {
+  (void)state;
+  vf_backend *meta;
+  vf_tensor **x = next();
+  assert_ok(vf_find_backend(&meta, "meta"));
+  assert_ok(vf_to_backend(x, COUNTING(3), meta));
+  assert_ok(named_moving_sum(next(), *x, 1000));
+  assert_fails(VF_ERR_SHAPE, "the limit is 2^32", named_moving_sum(next(), *x, INT64_C(1) << 40));
+  assert_fails(VF_ERR_SHAPE, "the limit is 2^50", named_busy(next(), *x, INT64_C(1) << 50));
+}
+
 static vf_status call_several(void *context) {
   vf_tensor *const *given = context, *made[5] = {NULL};
   vf_status status = named_project_backward(made, made + 1, given[0], given[1], given[2]);
@@ -570,6 +581,7 @@ int main(void) {
       TEST(shapes_that_do_not_fit_are_named),
       TEST(a_position_outside_is_refused_before_anything_is_written),
       TEST(scratch_and_steps_have_limits),
+      TEST(other_back_ends_have_the_same_limits),
       TEST(any_allocation_may_fail),
       TEST(out_may_be_the_input_that_is_subscripted),
       TEST(no_position_reads_outside_a_tensor),

@@ -305,6 +305,15 @@ static vf_status run_with(job *j, const vf_kernel *kernel, vf_tensor *const *res
   return status;
 }
 
+vf_status vf_check_nest_limits(const vf_plan *plan) {
+  const vf_loops *loops = vf_has_vectors(plan) ? vf_widest_loops(plan->kernel, INT64_MAX) : NULL;
+  if (!loops || !loops->nests || vf_count_lanes(plan) == 0) return VF_OK;
+  job j = {.plan = plan, .nests = loops->nests, .function = &loops->nests->along};
+  j.count = plan->operand_count + plan->result_count;
+  j.work = (double)vf_count_lanes(plan) * count_positions(&plan->lengths, j.nests->busiest);
+  return check_limits(&j);
+}
+
 /* Without lanes, only the gradient of a tensor that was broadcast has elements. */
 static vf_status clear_results(const vf_plan *plan, vf_tensor *const *results) {
   static const double zero = 0;
