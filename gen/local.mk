@@ -55,6 +55,7 @@ GENERATOR_FILES = \
   gen/viewfold/formula/windows.lua \
   gen/viewfold/grids/files.lua \
   gen/viewfold/grids/init.lua \
+  gen/viewfold/grids/launches.lua \
   gen/viewfold/grids/library.lua \
   gen/viewfold/grids/parts.lua \
   gen/viewfold/grids/passes.lua \

@@ -16,7 +16,7 @@ m4_define(<|vfm_launch_type|>, <|vfm_public(launch)|>)
 m4_define(<|vfm_plan_signature|>, <|int vfm_plan_name<||>(vfm_plan_type *plan, vfm_parameters(vfm_launch(plan, parameters)))|>)
 
 m4_define(<|vfm_kernel_parameter|>,
-<|vfm_if(vfm_param(is_const), <|const |>)vfm_if(vfm_param(pointer), <|vfm_global<||>vfm_type(vfm_param(type)) *vfm_restrict |>,
+<|vfm_if(vfm_param(is_const), <|const |>)vfm_if(vfm_param(pointer), <|vfm_global<||>vfm_type(vfm_param(type)) *vfm_if(vfm_param(is_restricted), <|vfm_restrict |>)|>,
   <|vfm_type(vfm_param(type)) |>)vfm_param(name)|>)
 
 m4_define(<|vfm_launch_kernels|>, <|vfm_each(kernel, vfm_launch(kernels), <|vfm_kernel_opening

@@ -106,7 +106,7 @@ def in_files(call, runtime, name, source):
     last = {
         key: Held(runtime, array)
         for key, array in last.items()
-        if re.search(rf" {key}\b", parameters)
+        if re.search(rf"\*{key}\b", parameters)
     }
     given = scalars | {name: each.buffer for name, each in held.items()}
     wanted = [
