@@ -437,7 +437,7 @@ VF_INLINE void VF_VEC(add_partners)(vf_vec *x, int cells, int bit) {
   if (bit >= VF_WIDTH) return;
   const int half = cells * bit / VF_WIDTH;
   const vf_ivec slots = VF_VEC(slot_numbers)();
-  const vf_ivec own = slots + vf_ivec_from_mask((slots & bit) != 0) * VF_WIDTH;
+  const vf_ivec own = slots + vf_ivec_from_mask((slots & vf_ivec_of(bit)) != 0) * VF_WIDTH;
   VF_UNROLL
   for (int i = 0; i < (half > 0 ? half : 1); i++) {
     const vf_ivec a = (vf_ivec)x[i], b = (vf_ivec)x[i + half];
