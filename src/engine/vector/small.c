@@ -74,8 +74,8 @@ static bool choose_lane_loops(small_call *c, const vf_plan *plan) {
   if (c->columns < loops->width) return false;
   if (loops->scan_bytes > 0 && c->along && !vf_scan_regroups(loops)) c->loops = c->kernel->loops[0];
   bool one_leaf = true;
-  for (const vf_pass *pass = loops->passes; pass < loops->passes + loops->pass_count; pass++)
-    one_leaf &= plan->n <= (c->along ? vf_leaf_length(pass, loops) : VF_MOST_STEPS);
+  for (int p = 0; p < loops->pass_count; p++)
+    one_leaf &= plan->n <= (c->along ? vf_leaf_length(&loops->passes[p], loops) : VF_MOST_STEPS);
   c->probes = !one_leaf && c->rows == 1 && loops->pass_count == 1 && vf_settles(loops->passes) &&
               !vf_emits(loops) && !c->kernel->watches_range;
   return one_leaf || c->probes;
@@ -191,7 +191,8 @@ static inline void run_small_loop(small_call *c, const vf_loop *loop) {
 /* False if it has only probed, and in vain. */
 static bool run_small_loops(small_call *c) {
   const vf_loops *loops = c->loops;
-  for (const vf_pass *pass = loops->passes; pass < loops->passes + loops->pass_count; pass++) {
+  for (int p = 0; p < loops->pass_count; p++) {
+    const vf_pass *pass = &loops->passes[p];
     if (pass->state_bytes) {
       run_small_loop(c, &pass->absorb);
       if (c->probes && !vf_is_settled(c->block.states, pass, loops, true)) return false;
