@@ -27,8 +27,8 @@ static vf_status meta_write(vf_tensor *target, const vf_tensor *source) {
 }
 
 static vf_status meta_op(vf_tensor **results, const vf_plan *plan) {
-  VF_TRY(vf_check_nest_limits(plan));
-  return vf_new_results(results, plan, &vf_meta_backend);
+  VF_TRY(vf_new_results(results, plan, &vf_meta_backend));
+  return vf_check_nest_limits(plan);
 }
 
 static const vf_place place = {meta_empty, meta_copy, meta_read, meta_write, meta_op, vf_make_view};

@@ -224,6 +224,7 @@ static vf_status run(compiled_call *call, const vf_plan *plan, vf_tensor **resul
   for (int r = 0; r < plan->result_count; r++)
     if (vf_may_not_hold(computed[r].dtype, &computed[r])) computed[r].dtype = VF_INT64;
   VF_TRY(vf_new_results(results, &call->plan, &call->device->backend));
+  VF_TRY(vf_check_nest_limits(plan));
   VF_TRY(launch(call, results));
   for (int r = 0; r < plan->result_count; r++)
     if (computed[r].dtype != plan->results[r].dtype) VF_TRY(narrow_positions(&results[r], plan, r));

@@ -88,7 +88,6 @@ static vf_status run_with_empty_tensor(vf_tensor **results, const vf_plan *plan)
 /* ---- Any call ---- */
 
 vf_status vf_run_on_device(vf_tensor **results, const vf_plan *plan) {
-  VF_TRY(vf_check_nest_limits(plan));
   if (has_empty_tensor(plan)) return run_with_empty_tensor(results, plan);
   vf_device *device = vf_device_of(plan->operands[0].tensor);
   bool done = false;
