@@ -59,10 +59,9 @@ local function write_op(prefix, op, dtype, form, refuse)
     instances = { { number = number } },
   }
   record.name = prefix .. "_" .. (dtype == op.dtypes[1] and op.id or op.id .. "_" .. dtype)
-  record.has_scratch, record.has_status = #own.buffers > 0, grids.checks_positions(grid)
   local last = tables.join(
-    { record.has_scratch and SCRATCH or nil },
-    { record.has_status and STATUS or nil }
+    { #own.buffers > 0 and SCRATCH or nil },
+    { grids.checks_positions(grid) and STATUS or nil }
   )
   record.parameters =
     tables.map(tables.join(own.arguments, own.lengths, own.strides, last), as_kernel_parameter)

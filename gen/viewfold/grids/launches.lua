@@ -7,6 +7,7 @@ local ir = require("viewfold.loops.ir")
 local passes = require("viewfold.grids.passes")
 local places = require("viewfold.grids.write.places")
 local prune = require("viewfold.loops.prune")
+local stages = require("viewfold.grids.stages")
 local tables = require("viewfold.support.tables")
 local without_aliases = require("viewfold.loops.aliases")
 local write = require("viewfold.grids.write")
@@ -16,47 +17,19 @@ local launches = {}
 -- A team that keeps nothing grows until its members take no more elements than this.
 local STEPS = 8
 
----@alias Times fun(a: Operand, b: Operand): Operand
-
----@type Times
-local function times(a, b)
-  return ir.of(a) * b
-end
-
---- The same on the host, where the product may overflow.
----@type Times
-local function checked_times(a, b)
-  return ir.runtime("integer_times", a, b)
-end
-
---- The positions on some axes.
----@param own LaunchKernel
----@param list Axis[]
----@param multiply Times
----@param slots Operand? the teams of a launch
----@return Operand
-local function count(own, list, multiply, slots)
-  local product
-  for _, axis in ipairs(list) do
-    local length = axis == places.SLOT and slots or own:length(axis)
-    product = product and multiply(product, length) or length
-  end
-  return product or 1
-end
-
 --- A gradient that the batch shares has one item, and goes through the batch as its repeats.
 ---@param own LaunchKernel
 ---@param stage GridStage
----@param multiply Times
+---@param is_checked boolean? for the host, where a product may overflow
 ---@return Operand rows
 ---@return Operand repeats
-local function count_rows(own, stage, multiply)
+local function count_rows(own, stage, is_checked)
   local list, gradient = axes.within(own.order, stage.grid), stage.tasks[1].gradient
   if not gradient then
-    return count(own, list, multiply), 1
+    return own:count_positions(list, is_checked), 1
   end
   list[1] = own:lanes_of(gradient)
-  return count(own, list, multiply),
+  return own:count_positions(list, is_checked),
     ir.operation("branch", "int", { own:is_shared(gradient), "batch", 1 })
 end
 
@@ -70,14 +43,22 @@ local function is_across(own, stage)
   return guide ~= nil and listed[#listed] == row_axis
 end
 
+--- The dimension of a group along which the members of a team lie.
+---@param own LaunchKernel
+---@param stage GridStage
+---@return integer
+local function team_dimension(own, stage)
+  return stage.shared and not own.is_across and 0 or 1
+end
+
 -- ---- Kernels ----
 
 ---@param own LaunchKernel
 ---@param stage GridStage
 ---@return IRStatement[]
 local function begin(own, stage)
-  local along = stage.shared and not own.is_across and 0 or 1
-  local teams, rows, repeats = ir.runtime("size", 1 - along), count_rows(own, stage, times)
+  local along = team_dimension(own, stage)
+  local teams, rows, repeats = ir.runtime("size", 1 - along), count_rows(own, stage)
   local spacing = own:spacing()
   local start = spacing
     and ir.of("member") / spacing * (spacing * own:chunk()) + ir.index("rem", "member", spacing)
@@ -117,9 +98,10 @@ end
 ---@return IRStatement[]
 local function point_at_buffers(own, stage)
   local statements, start = {}, ir.of("scratch")
+  own.names[places.SLOT].length = ir.runtime("at_most", "slots", "rows")
   for _, buffer in ipairs(buffers_of(own, stage)) do
     local pointer = ir.expression({ op = "pointing", type = buffer.type, a = start })
-    local items = count(own, buffer.axes, times, ir.runtime("at_most", "slots", "rows"))
+    local items = own:count_positions(buffer.axes)
     table.insert(statements, ir.let(buffer.type .. "*", buffer.name, pointer))
     start = ir.runtime("after", ir.of(buffer.name) + items)
   end
@@ -151,12 +133,12 @@ end
 ---@return IRStatement[]
 local function plan_stage(own, stage, index)
   own.stage = stage
-  local rows, repeats = count_rows(own, stage, checked_times)
-  own.names[own.order[2]].length = repeats
+  local rows, repeats = count_rows(own, stage, true)
+  own.names[stages.REPEAT].length, own.names[places.SLOT].length = repeats, "slots" .. index
   local launch = ir.item(ir.field("plan", "launches"), index - 1)
   local name, has_slots = ir.expression({ op = "kernel", number = index }), write.has_slots(own)
   own.is_across = is_across(own, stage)
-  local length = count(own, stage.shared or {}, checked_times)
+  local length = own:count_positions(stage.shared or {}, true)
   local sizing = not stage.shared and ir.runtime("one_per_row", name, rows)
     or own.is_across and ir.runtime("across_rows", name, rows, length, own:chunk())
     or ir.runtime(
@@ -169,7 +151,7 @@ local function plan_stage(own, stage, index)
     )
   local statements = { ir.assign(launch, sizing) }
   if has_slots then
-    local along = stage.shared and not own.is_across and 0 or 1
+    local along = team_dimension(own, stage)
     local slots = ir.runtime("limit_groups", ir.address(launch), 1 - along, rows)
     statements = ir.all(statements, ir.let("int", "slots" .. index, slots))
   end
@@ -178,7 +160,7 @@ local function plan_stage(own, stage, index)
     bytes = ir.runtime(
       "with_room",
       bytes or 0,
-      count(own, buffer.axes, checked_times, "slots" .. index),
+      own:count_positions(buffer.axes, true),
       size_of(buffer)
     )
   end

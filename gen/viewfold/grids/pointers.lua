@@ -7,7 +7,6 @@ local graph = require("viewfold.formula.graph")
 local ir = require("viewfold.loops.ir")
 local places = require("viewfold.grids.write.places")
 local plain_pointers = require("viewfold.plain.pointers")
-local rows = require("viewfold.grids.write.rows")
 local sites = require("viewfold.nests.write.sites")
 local stages = require("viewfold.grids.stages")
 local tables = require("viewfold.support.tables")
@@ -162,7 +161,7 @@ function Kernel:add_item(item, own, dtype, is_result)
     self.step_of[item] = self:add_parameter(self.steps, "int", pointer .. "_step").name
   end
   local step, name =
-    self.step_of[item] or rows.count(self, own), self.writer:claim(pointer .. "_item")
+    self.step_of[item] or self:count_positions(own), self.writer:claim(pointer .. "_item")
   local function start(lane)
     return ir.of(pointer) + (step == 1 and lane or ir.of(lane) * step)
   end

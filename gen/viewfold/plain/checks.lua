@@ -43,18 +43,6 @@ local function refuse_any(own, conditions, status)
   end)
 end
 
---- The product of some lengths. It is VF_NO_INTEGER after an overflow.
----@param own PointerKernel
----@param list Axis[]
----@return Operand
-local function product_of(own, list)
-  local product
-  for _, axis in ipairs(list) do
-    product = product and ir.runtime("integer_times", product, own:length(axis)) or own:length(axis)
-  end
-  return product or 1
-end
-
 --- The value of some arithmetic. Its inner steps get variables, which go to `statements`.
 ---@param own PointerKernel
 ---@param tree Arithmetic
@@ -66,7 +54,7 @@ local function spell(own, tree, statements, refuse)
   if tree.op == "literal" then
     return ir.literal(tree.literal)
   elseif tree.op == "size" then
-    return product_of(own, op.has_brackets and op.self.brackets.axes or { axes.INDEX })
+    return own:count_positions(op.has_brackets and op.self.brackets.axes or { axes.INDEX }, true)
   elseif tree.op == "axis" then
     return own:length(op.named_axes[tree.number + 1])
   elseif tree.op == "param" then
@@ -178,7 +166,7 @@ end
 ---@return Expression[]
 local function exceed(own, lengths, params, limit)
   local values = tables.map(lengths, function(list)
-    return product_of(own, list)
+    return own:count_positions(list, true)
   end)
   for _, param in ipairs(params) do
     values[#values + 1] = own.param_names[param.c_name]

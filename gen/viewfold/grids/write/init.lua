@@ -12,6 +12,7 @@ local reducer = require("viewfold.grids.write.reducer")
 local rows = require("viewfold.grids.write.rows")
 local sites = require("viewfold.nests.write.sites")
 local spread = require("viewfold.grids.write.spread")
+local stages = require("viewfold.grids.stages")
 local tables = require("viewfold.support.tables")
 local tasks = require("viewfold.nests.tasks")
 local values = require("viewfold.nests.write.values")
@@ -55,7 +56,7 @@ function write.prepare(own, form, grid)
   own.form, own.order, own.is_scalar = form, grid.order, true
   own.far, own.so_far, own.kept = {}, {}, {}
   own.names[places.SLOT] = { [""] = "slot", length = "slots" }
-  own.names[grid.order[2]] = { [""] = "repeat", length = "repeats" }
+  own.names[stages.REPEAT] = { [""] = "repeat", length = "repeats" }
   for index, output in ipairs(grid.outputs) do
     own.places[output] = own.places[own.compiled.outputs[index]]
   end
@@ -171,7 +172,7 @@ local function whole_range(own, list, ends)
   local key = axes.spell(list)
   local is_new = list[1] and not ends[key]
   ends[key] = is_new and own.writer:claim("end") or ends[key]
-  local last = ir.operation("branch", "int", { "is_idle", 0, rows.count(own, list) })
+  local last = ir.operation("branch", "int", { "is_idle", 0, own:count_positions(list) })
   return is_new and ir.let("int", ends[key], last) or false, list[1] and { "member", ends[key] }
 end
 

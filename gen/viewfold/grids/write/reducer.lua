@@ -7,8 +7,6 @@ local values = require("viewfold.nests.write.values")
 
 local reducer = {}
 
-local KINDS = { number = "vec", integer = "int", mask = "bool" }
-
 -- A sum of no more terms is not compensated.
 local SHORT_SUM = 128
 
@@ -72,7 +70,7 @@ function Reducer:add(task, reduced)
     for _, part in ipairs({ "own", "other", "start", "step", "merged" }) do
       field[part] = state[part][index]
     end
-    field.kind, field.has_company = KINDS[field.own.type], #state.names > 1
+    field.kind, field.has_company = values.UNIFORMS[field.own.type], #state.names > 1
     field.total = is_compensated and writer:claim("terms") or nil
     table.insert(self.fields, field)
   end

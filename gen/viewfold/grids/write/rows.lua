@@ -11,19 +11,7 @@ local values = require("viewfold.nests.write.values")
 
 local rows = {}
 
---- The number of positions on some axes.
----@param own NestKernel
----@param list Axis[]
----@return Operand
-function rows.count(own, list)
-  local product
-  for _, axis in ipairs(list) do
-    product = product and ir.of(product) * own:length(axis) or own:length(axis)
-  end
-  return product or 1
-end
-
---- Goes to a site whose lane has changed, if `axis` is one that changes it.
+--- Goes to a site whose lane has changed, if one of some axes changes it.
 ---@param site NestSite
 ---@param list Axis[] those that have just been given positions
 ---@return IRStatement[]

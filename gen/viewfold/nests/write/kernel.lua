@@ -102,6 +102,23 @@ function Kernel:may_cut(extent)
   return is_block and extent.size == self.block
 end
 
+--- The number of positions on some axes.
+---@param list Axis[]
+---@param is_checked boolean? it is VF_NO_INTEGER after an overflow
+---@return Operand
+function Kernel:count_positions(list, is_checked)
+  local product
+  for _, axis in ipairs(list) do
+    local length = self:length(axis)
+    if product and is_checked then
+      product = ir.runtime("integer_times", product, length)
+    else
+      product = product and ir.of(product) * length or length
+    end
+  end
+  return product or 1
+end
+
 ---@param wanted string
 ---@param type string
 ---@param extents Extent[]

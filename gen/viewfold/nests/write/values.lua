@@ -18,6 +18,7 @@ local values = {}
 
 local VECTORS = expressions.KINDS
 local UNIFORMS = { number = "vec", integer = "int", mask = "bool" }
+values.UNIFORMS = UNIFORMS
 
 ---@class Value
 ---@field kind "vec"|"ivec"|"mask"|"real"|"int"|"bool"
