@@ -36,6 +36,7 @@ detail_HEADERS = \
   src/include/viewfold/detail/nests.h \
   src/include/viewfold/detail/one_isa.h \
   src/include/viewfold/detail/plan.h \
+  src/include/viewfold/detail/prepared.h \
   src/include/viewfold/detail/scalars.h \
   src/include/viewfold/detail/subscripts_c.h \
   src/include/viewfold/detail/subscripts_cxx.h \

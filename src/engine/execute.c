@@ -63,7 +63,7 @@ static bool holds_the_numbers(vf_dtype narrow, const vf_plan *plan) {
   return true;
 }
 
-static const vf_kernel *choose_kernel_to_run(const vf_kernel *kernel, const vf_plan *plan) {
+const vf_kernel *vf_kernel_to_run(const vf_kernel *kernel, const vf_plan *plan) {
   for (const vf_kernel *narrow = kernel->narrower; narrow; narrow = narrow->narrower)
     if (narrow->dtype == plan->dtype && holds_the_numbers(narrow->dtype, plan)) return narrow;
   while (kernel->watches_range && !vf_keeps_range_flags()) kernel = kernel->wider;
@@ -96,7 +96,7 @@ static vf_status run_kernel(const vf_plan *plan, const vf_kernel *kernel,
     if (kernel->loops[0]->width == 0)
       return vf_error(VF_ERR_UNSUPPORTED,
                       "its kernel is not written yet: its header defines VF_UNWRITTEN");
-    kernel = choose_kernel_to_run(kernel, plan);
+    kernel = vf_kernel_to_run(kernel, plan);
     if (VF_WITH_SMALL_CALLS && !summed && vf_run_small(plan, kernel, results)) return VF_OK;
   }
   return run_laid_out(plan, kernel, results, summed);

@@ -61,6 +61,10 @@ VF_INTERNAL vf_status vf_check_nest_limits(const vf_plan *plan);
 /* Its share of vf_is_one_step. */
 VF_INTERNAL bool vf_nests_write_directly(const vf_plan *plan, vf_tensor *const *results);
 
+/* A narrower kernel, if there is one for the call's dtype, or a wider one, if this one watches a
+ * range that the processor does not report. */
+VF_INTERNAL const vf_kernel *vf_kernel_to_run(const vf_kernel *kernel, const vf_plan *plan);
+
 /* Runs a vector kernel without a layout, if the call is small and simple enough. Otherwise it gives
  * false, and has left the operands as they were. */
 VF_INTERNAL bool vf_run_small(const vf_plan *plan, const vf_kernel *kernel,

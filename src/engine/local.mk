@@ -12,6 +12,7 @@ libviewfold_la_SOURCES += \
   src/engine/lengths.c \
   src/engine/library/backward.c \
   src/engine/library/backward.h \
+  src/engine/library/prepared.c \
   src/engine/library/table.c \
   src/engine/nests/brackets.c \
   src/engine/nests/brackets.h \
@@ -36,6 +37,7 @@ libviewfold_la_SOURCES += \
   src/engine/vector/schedule.c \
   src/engine/vector/schedule.h \
   src/engine/vector/small.c \
+  src/engine/vector/small.h \
   src/engine/vector/stage.c \
   src/engine/vector/stage.h \
   src/engine/visit.c \

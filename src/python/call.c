@@ -7,6 +7,7 @@
 #include "python/from_python.h"
 #include "python/gil.h"
 #include "python/match.h"
+#include "python/repeat.h"
 #include "python/scope.h"
 #include "python/tensor.h"
 
@@ -188,6 +189,7 @@ static bool execute(const call *c, vf_tensor **made) {
   PyThreadState *unlocked = vfpy_unlock(may_unlock(c));
   const vf_status status = invoke(c, made);
   vfpy_relock(unlocked);
+  if (status == VF_OK) vfpy_remember(c->overload, c->given, c->values, made[0]);
   return vfpy_ok(status) && vfpy_write_back(&c->scope);
 }
 
@@ -220,10 +222,6 @@ static PyObject *run(const call *c) {
   return c->overload->result_type ? take_results(c, made) : take_result(c, made, 0);
 }
 
-static bool prepare(call *c, const vfpy_overload *overload, vfpy_arguments arguments) {
-  return match(c, overload, arguments) && convert(c);
-}
-
 /* Rules out an overload by the count of arguments, which is cheaper than raising an exception. */
 static bool takes_so_many(const vfpy_overload *overload, vfpy_arguments arguments) {
   const Py_ssize_t keywords = arguments.keywords ? PyTuple_Size(arguments.keywords) : 0;
@@ -243,16 +241,22 @@ static bool choose(call *c, const vfpy_overload *overloads, int count, vfpy_argu
     if (!PyErr_ExceptionMatches(vfpy_error_class(VF_ERR_ARGUMENT))) return false;
     PyErr_Clear();
   }
-  return prepare(c, closest, arguments);
+  return match(c, closest, arguments) && convert(c);
+}
+
+static PyObject *call_the_only(call *c, const vfpy_overload *overload, vfpy_arguments arguments) {
+  if (!match(c, overload, arguments)) return NULL;
+  vfpy_elements elements;
+  PyObject *repeated = vfpy_repeat(overload, c->given, &elements);
+  return repeated ? repeated : convert(c) ? run(c) : NULL;
 }
 
 PyObject *vfpy_call(const char *name, const vfpy_overload *overloads, int count,
                     vfpy_arguments arguments) {
   call c;
   vfpy_open(&c.scope, name);
-  const bool ready =
-      count == 1 ? prepare(&c, overloads, arguments) : choose(&c, overloads, count, arguments);
-  PyObject *result = ready ? run(&c) : NULL;
+  PyObject *result = count == 1 ? call_the_only(&c, overloads, arguments)
+                     : choose(&c, overloads, count, arguments) ? run(&c) : NULL;
   if (!result && overloads->dialect->restate_error) overloads->dialect->restate_error();
   return vfpy_close(&c.scope, result);
 }

@@ -32,6 +32,8 @@ extern const vfpy_dialect vfpy_tensor_dialect;
 typedef uint64_t vfpy_places;
 _Static_assert(VFPY_MAX_PLACES < 64, "a loop over a set of places shifts it past the last one");
 
+typedef struct vfpy_last_call vfpy_last_call;
+
 /* An op as one Python function reaches it. */
 typedef struct vfpy_overload {
   const vf_op *op;
@@ -41,6 +43,7 @@ typedef struct vfpy_overload {
   vfpy_places tensors;       /* those that take a tensor */
   vfpy_places required;      /* those without a default */
   PyTypeObject *result_type; /* the named tuple of an op with several results */
+  vfpy_last_call *last; /* see repeat.h; NULL if its calls are never repeated */
   const char *names[VFPY_MAX_PLACES];
   const vf_param_info *params[VFPY_MAX_PLACES]; /* NULL for self and `out` */
 } vfpy_overload;

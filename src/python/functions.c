@@ -7,6 +7,7 @@
 #include "python/match.h"
 #include "python/module.h"
 #include "python/numpy.h"
+#include "python/repeat.h"
 #include "python/scope.h"
 #include "python/tensor.h"
 
@@ -83,6 +84,7 @@ static void free_function(PyObject *self) {
   PyObject_GC_UnTrack(self);
   PyObject_ClearWeakRefs(self);
   Py_XDECREF(f->attributes);
+  for (int i = 0; f->overloads && i < f->count; i++) vfpy_stop_remembering(&f->overloads[i]);
   Py_XDECREF(f->definition);
   PyMem_Free(f->overloads);
   PyMem_Free(f->shortcut);
@@ -121,6 +123,7 @@ static bool define(function *f, PyObject *args) {
     if (!define_overload(&f->overloads[i], PyTuple_GetItem(overloads, i), inplace)) return false;
     f->overloads[i].dialect = dialect;
   }
+  if (for_numpy && f->count == 1 && !vfpy_start_remembering(f->overloads)) return false;
   if (shortcut) f->shortcut = vfpy_make_shortcut(shortcut);
   return !shortcut || f->shortcut;
 }

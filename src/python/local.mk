@@ -1,5 +1,5 @@
 # The Python package. Its C part uses the library as any program does, through the public headers.
-# Only table.c reads the engine's, for the shape rules.
+# It reads the engine's only for the shape rules, the backward ops and prepared calls.
 
 STOCK_STUBS = \
   generated/python/_stock.pyi \
@@ -91,6 +91,8 @@ python__native_la_SOURCES = \
   src/python/numpy.c \
   src/python/numpy.h \
   src/python/operators.c \
+  src/python/repeat.c \
+  src/python/repeat.h \
   src/python/scope.c \
   src/python/scope.h \
   src/python/shortcut.c \

@@ -6,9 +6,10 @@
 #include "python/exchange.h"
 #include "python/scope.h"
 #include "python/tensor.h"
+#include "python/to_python.h"
 
 PyTypeObject *vfpy_array_type;
-static PyObject *asarray, *make_dtype;
+static PyObject *asarray, *empty, *make_dtype;
 
 /* The layout of NumPy's scalars, which is part of its ABI too. The value has its dtype's size. */
 typedef struct scalar_head {
@@ -125,7 +126,7 @@ static PyObject *respell(vfpy_scope *scope, vf_type type, PyObject *object) {
 
 /* ---- Out ---- */
 
-static PyObject *make_scalar(vf_dtype dtype, const char *element) {
+PyObject *vfpy_make_scalar(vf_dtype dtype, const char *element) {
   if (dtype == VF_BOOL) return Py_NewRef(truths[*element != 0]);
   const counterpart *c = &counterparts[dtype];
   PyObject *scalar = c->allocate_scalar(c->scalar_type, 0);
@@ -133,10 +134,19 @@ static PyObject *make_scalar(vf_dtype dtype, const char *element) {
   return scalar;
 }
 
+PyObject *vfpy_shape_and_dtype(const vf_tensor *tensor) {
+  PyObject *dtype = counterparts[vf_dtype_of(tensor)].dtype;
+  return dtype ? Py_BuildValue("NO", vfpy_from_ints(vf_sizes(tensor)), dtype) : NULL;
+}
+
+PyObject *vfpy_empty_array(PyObject *shape_and_dtype) {
+  return PyObject_Call(empty, shape_and_dtype, NULL);
+}
+
 static PyObject *wrap(vf_tensor *handle) {
   const vf_dtype dtype = vf_dtype_of(handle);
   if (counterparts[dtype].scalar_type && vf_rank(handle) == 0) {
-    PyObject *scalar = make_scalar(dtype, vf_data(handle));
+    PyObject *scalar = vfpy_make_scalar(dtype, vf_data(handle));
     vfpy_release(handle);
     return scalar;
   }
@@ -178,7 +188,8 @@ const vfpy_dialect *vfpy_numpy_dialect(void) {
   const bool ready =
       make_dtype ||
       ((vfpy_array_type = (PyTypeObject *)vfpy_import_attribute("numpy", "ndarray")) &&
-       (asarray = vfpy_import_attribute("numpy", "asarray")) && find_counterparts() &&
+       (asarray = vfpy_import_attribute("numpy", "asarray")) &&
+       (empty = vfpy_import_attribute("numpy", "empty")) && find_counterparts() &&
        (make_dtype = vfpy_import_attribute("numpy", "dtype")));
   return ready ? &dialect : NULL;
 }

@@ -1,4 +1,4 @@
-/* What numpy.c, shortcut.c and functions.c share. */
+/* What the files of viewfold.numpy share. */
 #ifndef VF_PYTHON_NUMPY_H
 #define VF_PYTHON_NUMPY_H
 
@@ -24,6 +24,13 @@ extern PyTypeObject *vfpy_array_type;
 
 /* VF_AUTO unless the array has the dtype object that most arrays of its dtype share. */
 vf_dtype vfpy_usual_dtype(const vfpy_array_head *array);
+
+PyObject *vfpy_make_scalar(vf_dtype dtype, const char *element);
+
+/* The arguments of numpy.empty for an array like this tensor, and that call. The first gives NULL
+ * without an exception if the dtype has no shared object. */
+PyObject *vfpy_shape_and_dtype(const vf_tensor *tensor);
+PyObject *vfpy_empty_array(PyObject *shape_and_dtype);
 
 /* ---- shortcut.c ---- */
 

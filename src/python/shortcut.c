@@ -8,6 +8,7 @@
 #include "python/errors.h"
 #include "python/match.h"
 #include "python/numpy.h"
+#include "python/repeat.h"
 #include "python/scope.h"
 
 #define MAX_PARAMETERS 12
@@ -148,12 +149,13 @@ static bool are_usual(const vfpy_shortcut *s, const vfpy_overload *overload,
 
 /* ---- Calling ---- */
 
-/* Whether NumPy may warn, or raise an error, where the op gave this row-major result. */
-static bool is_doubtful(const vfpy_shortcut *s, vf_tensor *result) {
-  const void *data = vf_data(result);
-  const int64_t count = vf_numel(result);
-  const vf_dtype dtype = vf_dtype_of(result);
+/* Whether NumPy may warn, or raise an error, where the op gave this result. */
+static bool is_doubtful(const vfpy_shortcut *s, vfpy_elements result) {
+  const void *data = result.data;
+  const int64_t count = result.count;
+  const vf_dtype dtype = result.dtype;
   bool found = false;
+  if (s->review == Py_None) return false;
   if (dtype == VF_FLOAT64)
     for (int64_t i = 0; i < count; i++) found |= !isfinite(((const double *)data)[i]);
   else if (dtype == VF_FLOAT32)
@@ -195,8 +197,11 @@ PyObject *vfpy_call_shortcut(const vfpy_shortcut *s, const vfpy_overload *overlo
   PyObject *given[VFPY_MAX_PLACES];
   vf_tensor *made[VF_MAX_RESULTS] = {NULL};
   memcpy(given, s->presets, (size_t)(1 + overload->info->param_count + 1) * sizeof(PyObject *));
-  if (!place_arguments(s, arguments, given) || !are_usual(s, overload, given))
-    return pass_on(s->function, arguments);
+  if (!place_arguments(s, arguments, given)) return pass_on(s->function, arguments);
+  vfpy_elements elements;
+  PyObject *result = vfpy_repeat(overload, given, &elements);
+  if (result) return is_doubtful(s, elements) ? review(s, result, given) : result;
+  if (!are_usual(s, overload, given)) return pass_on(s->function, arguments);
   if (!vfpy_call_matched(overload, given, made)) {
     if (!PyErr_ExceptionMatches(vfpy_error_class(VF_OK))) return NULL;
     PyErr_Clear();
@@ -206,7 +211,8 @@ PyObject *vfpy_call_shortcut(const vfpy_shortcut *s, const vfpy_overload *overlo
   if (out) return Py_NewRef(out);
   /* Of values and indices, NumPy gives only the values. */
   for (int i = 1; i < overload->info->result_count; i++) vf_release(made[i]);
-  const bool doubtful = s->review != Py_None && is_doubtful(s, made[0]);
-  PyObject *result = overload->dialect->wrap(made[0]);
+  elements = (vfpy_elements){vf_data(made[0]), vf_numel(made[0]), vf_dtype_of(made[0])};
+  const bool doubtful = is_doubtful(s, elements);
+  result = overload->dialect->wrap(made[0]);
   return doubtful ? review(s, result, given) : result;
 }

@@ -4,29 +4,15 @@
  *
  * The bits are those of the long way. So this takes only calls that the schedule would give the
  * same loops, in the same direction, with each lane in one leaf. */
+#include "engine/vector/small.h"
+
 #include "core/strided/convert.h"
 #include "engine/execute.h"
 #include "engine/vector/passes.h"
 
-/* For what the passes carry, the states, the kept values and the results that need a buffer. A
- * frame is probed page by page as it is entered, so a call first tries a room that fits in one. */
+/* A frame is probed page by page as it is entered, so a call first tries a room that fits in one.
+ */
 #define LESSER_ROOM_BYTES 2048
-#define GREATER_ROOM_BYTES 12288
-
-typedef struct small_call {
-  const vf_kernel *kernel;
-  const vf_loops *loops;
-  vf_axis_set down,
-      right; /* the input's axes that make the rows, and the columns; none of size 1 */
-  int64_t rows, columns, lanes;
-  bool along;
-  bool probes;       /* the lanes are long, but their first vectors may settle them */
-  int64_t padded;    /* the lanes, as many as a pass finishes */
-  unsigned buffered; /* the results per lane that are stored in the room first */
-  char *room;
-  int64_t room_bytes, used;
-  vf_block block;
-} small_call;
 
 /* ---- The block ---- */
 
@@ -42,7 +28,7 @@ static int count_grid_axes(const vf_plan *plan) {
 
 /* Parts the axes into those of `set` and the others, and makes columns of the inner ones. False if
  * the two alternate. */
-static inline bool find_rows(small_call *c, const vf_shape *input, vf_axis_set set) {
+static inline bool find_rows(vf_small_call *c, const vf_shape *input, vf_axis_set set) {
   vf_axis_set used = 0;
   int64_t inside = 1, outside = 1;
   for (int axis = 0; axis < input->rank; axis++) {
@@ -61,14 +47,14 @@ static inline bool find_rows(small_call *c, const vf_shape *input, vf_axis_set s
 }
 
 /* A grid with short rows would turn them, to fill its vectors. */
-static bool choose_grid_loops(small_call *c, const vf_plan *plan) {
+static bool choose_grid_loops(vf_small_call *c, const vf_plan *plan) {
   const int outer = plan->input.rank - count_grid_axes(plan);
   if (!find_rows(c, &plan->input, ~vf_all_axes(outer))) return false;
   c->loops = vf_widest_loops(c->kernel, c->rows > 1 ? INT64_MAX : c->columns);
   return c->along && c->columns >= c->loops->width;
 }
 
-static bool choose_lane_loops(small_call *c, const vf_plan *plan) {
+static bool choose_lane_loops(vf_small_call *c, const vf_plan *plan) {
   if (!find_rows(c, &plan->input, plan->axes)) return false;
   const vf_loops *loops = c->loops = vf_widest_loops(c->kernel, c->columns);
   if (c->columns < loops->width) return false;
@@ -82,7 +68,7 @@ static bool choose_lane_loops(small_call *c, const vf_plan *plan) {
 }
 
 /* The caller checks afterwards that the room had as much. */
-static char *take_room(small_call *c, int64_t bytes) {
+static char *take_room(vf_small_call *c, int64_t bytes) {
   char *taken = c->room + vf_lesser(c->used, c->room_bytes);
   c->used += vf_align_up(bytes, VF_ALIGNMENT);
   return taken;
@@ -109,7 +95,7 @@ static inline vf_port port_at(char *data, vf_dtype dtype, bool is_plain, int64_t
 }
 
 /* Self must have every axis, since the schedule follows its strides. */
-static bool connect_operand(small_call *c, const vf_plan *plan, int s) {
+static bool connect_operand(vf_small_call *c, const vf_plan *plan, int s) {
   const vf_operand *operand = &plan->operands[s];
   const vf_tensor *tensor = operand->tensor;
   vf_axis_set axes;
@@ -130,7 +116,7 @@ static bool connect_operand(small_call *c, const vf_plan *plan, int s) {
 }
 
 /* Floats are never narrowed from a buffer here, as that would raise flags. */
-static bool connect_result(small_call *c, const vf_result *result, const vf_tensor *tensor, int s) {
+static bool connect_result(vf_small_call *c, const vf_result *result, const vf_tensor *tensor, int s) {
   vf_axis_set axes;
   if (vf_is_absent(result) || tensor->dtype != result->dtype || !find_own_axes(&axes, tensor, 0))
     return false;
@@ -146,11 +132,12 @@ static bool connect_result(small_call *c, const vf_result *result, const vf_tens
 }
 
 /* A result in an operand's place would need a copy of that, and a rehearsal. */
-static bool connect_streams(small_call *c, const vf_plan *plan, vf_tensor *const *results) {
+static bool connect_streams(vf_small_call *c, const vf_plan *plan, vf_tensor *const *results) {
   int s = 0;
   for (; s < plan->operand_count; s++)
     if (!connect_operand(c, plan, s)) return false;
   for (int r = 0; r < plan->result_count; r++, s++) {
+    c->results[r] = vf_array_of(results[r]).data;
     if (!connect_result(c, &plan->results[r], results[r], s)) return false;
     for (int i = 0; i < plan->operand_count; i++)
       if (c->block.ports[i].data == c->block.ports[s].data) return false;
@@ -162,7 +149,7 @@ static bool connect_streams(small_call *c, const vf_plan *plan, vf_tensor *const
   return true;
 }
 
-static bool prepare_block(small_call *c, const vf_plan *plan, vf_tensor *const *results) {
+static bool prepare_block(vf_small_call *c, const vf_plan *plan, vf_tensor *const *results) {
   const vf_loops *loops = c->loops;
   const int64_t vectors = vf_states_for(loops, c->lanes);
   vf_block *block = &c->block;
@@ -182,14 +169,14 @@ static bool prepare_block(small_call *c, const vf_plan *plan, vf_tensor *const *
 
 /* ---- Running ---- */
 
-static inline void run_small_loop(small_call *c, const vf_loop *loop) {
+static inline void run_small_loop(vf_small_call *c, const vf_loop *loop) {
   c->block.rows = c->rows;
   c->block.columns = c->probes ? c->loops->width : c->columns;
   (c->along ? loop->rows : loop->columns)(&c->block);
 }
 
 /* False if it has only probed, and in vain. */
-static bool run_small_loops(small_call *c) {
+static bool run_small_loops(vf_small_call *c) {
   const vf_loops *loops = c->loops;
   for (int p = 0; p < loops->pass_count; p++) {
     const vf_pass *pass = &loops->passes[p];
@@ -206,43 +193,45 @@ static bool run_small_loops(small_call *c) {
   return true;
 }
 
-typedef enum small_outcome { DECLINED, RAN, NEEDS_MORE_ROOM } small_outcome;
-
-static VF_NOINLINE small_outcome run_in_room(const vf_plan *plan, const vf_kernel *kernel,
-                                             vf_tensor *const *results, char *room, int64_t bytes) {
-  small_call c;
-  c.kernel = kernel;
-  c.probes = false;
-  c.room = room;
-  c.room_bytes = bytes;
+bool vf_find_small_block(vf_small_call *c, const vf_plan *plan, const vf_kernel *kernel,
+                         vf_tensor *const *results) {
+  c->kernel = kernel;
+  c->probes = false;
   const bool is_grid = plan->op->info.kind == VF_OP_POINTWISE;
-  if (plan->n == 0 || plan->compares_keys ||
-      !(is_grid ? choose_grid_loops(&c, plan) : choose_lane_loops(&c, plan)) ||
-      (c.rows * c.columns > VF_SMALL_CALL_ELEMENTS && !c.probes) ||
-      !prepare_block(&c, plan, results))
-    return DECLINED;
-  if (c.used > bytes) return c.used > GREATER_ROOM_BYTES ? DECLINED : NEEDS_MORE_ROOM;
-  vf_range_watch watch;
-  vf_start_watching(&watch, kernel->watches_range);
-  const bool ran = run_small_loops(&c), in_range = vf_stayed_in_range(&watch);
-  vf_stop_watching(&watch);
-  if (!ran || !in_range) return DECLINED;
-  for (int r = 0, s = plan->operand_count; c.buffered >> s; r++, s++)
-    if (vf_has_stream(c.buffered, s))
-      vf_convert(vf_array_of(results[r]).data, results[r]->dtype, c.block.ports[s].data,
-                 vf_plain_dtype(c.loops, s), c.lanes);
-  return RAN;
+  return plan->n > 0 && !plan->compares_keys &&
+         (is_grid ? choose_grid_loops(c, plan) : choose_lane_loops(c, plan)) &&
+         (c->rows * c->columns <= VF_SMALL_CALL_ELEMENTS || c->probes) &&
+         prepare_block(c, plan, results);
 }
 
-static VF_NOINLINE small_outcome run_in_greater_room(const vf_plan *plan, const vf_kernel *kernel,
-                                                     vf_tensor *const *results) {
-  _Alignas(VF_ALIGNMENT) char room[GREATER_ROOM_BYTES];
-  return run_in_room(plan, kernel, results, room, sizeof room);
+bool vf_run_small_block(vf_small_call *c, const vf_plan *plan) {
+  vf_range_watch watch;
+  vf_start_watching(&watch, c->kernel->watches_range);
+  const bool ran = run_small_loops(c), in_range = vf_stayed_in_range(&watch);
+  vf_stop_watching(&watch);
+  if (!ran || !in_range) return false;
+  for (int r = 0, s = plan->operand_count; c->buffered >> s; r++, s++)
+    if (vf_has_stream(c->buffered, s))
+      vf_convert(c->results[r], plan->results[r].dtype, c->block.ports[s].data,
+                 vf_plain_dtype(c->loops, s), c->lanes);
+  return true;
+}
+
+static VF_NOINLINE bool run_in_greater_room(vf_small_call *c, const vf_plan *plan,
+                                            vf_tensor *const *results) {
+  _Alignas(VF_ALIGNMENT) char room[VF_SMALL_ROOM_BYTES];
+  c->room = room;
+  c->room_bytes = sizeof room;
+  return vf_find_small_block(c, plan, c->kernel, results) && vf_run_small_block(c, plan);
 }
 
 VF_NOINLINE bool vf_run_small(const vf_plan *plan, const vf_kernel *kernel,
                               vf_tensor *const *results) {
   _Alignas(VF_ALIGNMENT) char room[LESSER_ROOM_BYTES];
-  const small_outcome first = run_in_room(plan, kernel, results, room, sizeof room);
-  return (first == NEEDS_MORE_ROOM ? run_in_greater_room(plan, kernel, results) : first) == RAN;
+  vf_small_call c;
+  c.room = room;
+  c.room_bytes = sizeof room;
+  if (!vf_find_small_block(&c, plan, kernel, results)) return false;
+  if (c.used <= c.room_bytes) return vf_run_small_block(&c, plan);
+  return c.used <= VF_SMALL_ROOM_BYTES && run_in_greater_room(&c, plan, results);
 }
