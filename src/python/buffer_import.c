@@ -40,23 +40,29 @@ static void read_format(buffer *b, const char *format) {
   b->dtype = format[0] && !format[1] ? dtype_of_code(format[0], b->view.itemsize) : VF_AUTO;
 }
 
+static bool read_view(buffer *b, const vfpy_scope *scope, const char *name) {
+  const char *format = b->view.format ? b->view.format : "B";
+  read_format(b, format);
+  if (b->dtype == VF_AUTO)
+    return vfpy_raise(
+        VF_ERR_DTYPE,
+        "%s: %s has elements of the format '%.40s', but must hold bools, integers or real "
+        "floats of at most 64 bits",
+        scope->function, name, format);
+  if (b->view.ndim > VF_MAX_RANK) /* ctypes goes beyond the limit of the buffer protocol */
+    return vfpy_raise(VF_ERR_SHAPE, "%s: %s has %d axes, but the limit is %d", scope->function,
+                      name, b->view.ndim, VF_MAX_RANK);
+  for (int i = 0; i < b->view.ndim; i++) b->sizes[i] = b->view.shape[i];
+  return true;
+}
+
 /* On success, the caller releases b->view. */
 static bool open_buffer(buffer *b, vfpy_scope *scope, const char *name, PyObject *object) {
   if (PyObject_GetBuffer(object, &b->view, PyBUF_RECORDS_RO) < 0)
     return vfpy_refuse(scope, name, object, "an array of bools, integers or floats");
-  const char *format = b->view.format ? b->view.format : "B";
-  read_format(b, format);
-  if (b->dtype == VF_AUTO) {
-    vfpy_raise(VF_ERR_DTYPE,
-               "%s: %s has elements of the format '%.40s', but must hold bools, integers or real "
-               "floats of at most 64 bits",
-               scope->function, name, format);
-    PyBuffer_Release(&b->view);
-    return false;
-  }
-  _Static_assert(PyBUF_MAX_NDIM <= VF_MAX_RANK, "a buffer's rank must fit a tensor");
-  for (int i = 0; i < b->view.ndim; i++) b->sizes[i] = b->view.shape[i];
-  return true;
+  if (read_view(b, scope, name)) return true;
+  PyBuffer_Release(&b->view);
+  return false;
 }
 
 static vf_ints sizes_of(const buffer *b) { return vf_ints_of(b->sizes, b->view.ndim); }

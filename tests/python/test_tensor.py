@@ -2,6 +2,7 @@
 
 import array
 import copy
+import ctypes
 import math
 import operator
 import pathlib
@@ -54,6 +55,13 @@ class Making(TestCase):
         self.assertHolds(vf.tensor(array.array("h", [1, -2])), [1, -2], "int16")
         self.assertHolds(vf.tensor([range(2), counting(2)]), [[0, 1], [0, 1]], "int64")
         self.assertEqual(vf.tensor([vf.zeros((0, 3))] * 2).shape, (2, 0, 3))
+
+    def test_a_buffer_of_too_many_axes_is_refused(self):
+        kind = ctypes.c_int
+        for _ in range(200):
+            kind *= 1
+        with self.assertRefused(vf.ShapeError, "tensor: data has 200 axes, but the limit is 64"):
+            vf.tensor(kind())
 
     def test_zeros(self):
         self.assertHolds(vf.zeros((1, 2)), [[0, 0]], "float32")
