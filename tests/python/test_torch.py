@@ -262,6 +262,12 @@ class Brackets(ShapeTestCase):
         calls = ((sample(r, c, dtype="float32"), groups) for r, c, groups in sizes)
         self.assertCompilesOnce(function, *calls)
 
+    def test_a_split_by_a_length_of_0_gives_0(self):
+        shapes = importlib.import_module("viewfold._torch_shapes")
+        inputs = {0: [["h", "d"]], 1: [["d"]]}
+        rules = shapes.Rules(inputs, [], has_brackets=True, steps=[(1, 0), (0, 0)])
+        self.assertEqual(shapes.Plan(rules, [sample(0), sample(0)]).lengths, {"d": 0, "h": 0})
+
     def test_a_split_of_a_size_that_depends_on_data(self):
         def function(x):
             return self.shaped.scale_groups(x[x > 2], 7)

@@ -171,6 +171,9 @@ class Plan:
         unknown = [name for name in names if name not in self.lengths]
         if not unknown:
             self.require(size == known)
+        elif isinstance(known, int) and known == 0:  # PyTorch makes no symbol of a size of 0.
+            self.require(size == 0)
+            self.lengths[unknown[0]] = 0
         else:
             self.require(size % known == 0)
             self.lengths[unknown[0]] = size // known
