@@ -1,7 +1,5 @@
 #include "backends/compiled/nests.h"
 
-#include <string.h>
-
 #include "core/memory.h"
 #include "engine/nests/brackets.h"
 #include "engine/nests/lengths.h"
@@ -32,16 +30,15 @@ static void set_lane_strides(vf_job *job, const vf_plan *plan, int stream,
   }
 }
 
-static void add_axes(vf_job *job, vf_shape *leading, const vf_plan *plan) {
-  leading->rank = 0;
-  for (int of_lane = 0; of_lane <= !job->has_brackets; of_lane++) {
-    for (int axis = 0; axis < plan->input.rank; axis++) {
-      if (vf_has_axis(plan->axes, axis) != of_lane || plan->input.items[axis] == 1) continue;
-      job->axes[job->rank++] = (vf_job_axis){.loop.size = plan->input.items[axis]};
-      if (!of_lane) leading->items[leading->rank++] = axis;
-    }
-  }
-  job->leading = leading->rank;
+/* With brackets, the axes of a lane are named ones, and the kernel has the loops over those. */
+static void add_axes(vf_job *job, const vf_shape *leading, const vf_plan *plan) {
+  const int64_t *sizes = plan->input.items;
+  for (int i = 0; i < leading->rank; i++)
+    job->axes[job->rank++] = (vf_job_axis){.loop.size = sizes[leading->items[i]]};
+  job->leading = job->rank;
+  for (int axis = 0; !job->has_brackets && axis < plan->input.rank; axis++)
+    if (vf_has_axis(plan->axes, axis) && sizes[axis] != 1)
+      job->axes[job->rank++] = (vf_job_axis){.loop.size = sizes[axis]};
   for (int64_t axis = job->rank - 1, stride = 1; axis >= job->leading; axis--) {
     job->axes[axis].loop.strides[VF_POSITION] = stride;
     stride *= job->axes[axis].loop.size;
@@ -65,6 +62,7 @@ vf_status vf_line_up_streams(vf_job *job, const vf_plan *plan) {
   vf_nest_tensor *t = vf_allocate(sizeof *t);
   if (!t) return VF_ERR_NOMEM;
   job->has_brackets = vf_has_brackets(plan->op);
+  vf_find_leading_axes(&leading, plan);
   add_axes(job, &leading, plan);
   vf_status status = VF_OK;
   for (int s = 0; s < job->count && status == VF_OK; s++)

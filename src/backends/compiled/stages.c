@@ -6,12 +6,10 @@
 #include "backends/compiled/positions.h"
 #include "backends/device/buffer.h"
 #include "core/memory.h"
+#include "engine/nests/lengths.h"
 
 /* A stage whose teams have buffers of their own gets no more groups, which bounds those. */
 #define MOST_GROUPS_WITH_SLOTS 1024
-
-/* docs/limits.md states this. */
-#define MOST_STEPS 0x1p50
 
 #define BUFFER_ALIGNMENT 256
 
@@ -25,11 +23,9 @@ typedef struct stages {
 
 static double count_positions(const stages *all, uint32_t axes) {
   const vf_work *work = &all->job->work;
-  double count = (axes & VF_LANES ? (double)all->lanes : 1) *
-                 (axes >> VF_REPEAT_AXIS ? (double)work->repeats : 1);
-  for (int axis = 0; axis < VF_MAX_AXES; axis++)
-    if (axes >> axis & 1) count *= (double)work->lengths[axis];
-  return count;
+  return (axes & VF_LANES ? (double)all->lanes : 1) *
+         (axes >> VF_REPEAT_AXIS ? (double)work->repeats : 1) *
+         vf_multiply_lengths(work->lengths, axes & ((1U << VF_MAX_AXES) - 1));
 }
 
 /* ---- One stage ---- */
@@ -77,8 +73,7 @@ static vf_status prepare(const vf_program **program, stages *all, int index) {
   make_nests(all, stage->gradient);
   const double rows = count_positions(all, stage->rows), n = count_positions(all, stage->shared);
   if (rows == 0) return VF_OK;
-  if (rows * fmax(n, 1) > MOST_STEPS)
-    return vf_error(VF_ERR_SHAPE, "these lengths need %.3g steps, but the limit is 2^50", rows * n);
+  VF_TRY(vf_check_steps(rows * fmax(n, 1)));
   job->work.rows = (int64_t)rows;
   job->work.n = (int64_t)n;
   job->work.across = rows_are_nearer(job, stage->guide);
@@ -109,7 +104,8 @@ static double place_buffers(stages *all, int index, double bytes) {
   return bytes;
 }
 
-/* The teams of each stage use the same memory, after the buffers that outlast a stage. */
+/* The teams of each stage use the same memory, after the buffers that outlast a stage. All of it is
+ * taken before the first launch, so a stage with such teams is prepared here too, to count them. */
 static vf_status make_values(vf_tensor **values, stages *all) {
   const double lasting = place_buffers(all, -1, 0);
   double bytes = lasting;

@@ -109,3 +109,16 @@ void vf_split_strides(uint64_t *strides, const vf_lengths *lengths, const vf_bra
     stride *= (uint64_t)lengths->items[axis];
   }
 }
+
+double vf_multiply_lengths(const int64_t *lengths, uint32_t axes) {
+  double count = 1;
+  for (int axis = 0; axes >> axis; axis++)
+    if (axes >> axis & 1) count *= (double)lengths[axis];
+  return count;
+}
+
+vf_status vf_check_steps(double steps) {
+  if (steps > 0x1p50)
+    return vf_error(VF_ERR_SHAPE, "these lengths need %.3g steps, but the limit is 2^50", steps);
+  return VF_OK;
+}

@@ -29,6 +29,12 @@ VF_INTERNAL bool vf_same_entry(const vf_brackets *a, int entry_of_a, const vf_br
 VF_INTERNAL void vf_split_strides(uint64_t *strides, const vf_lengths *lengths,
                                   const vf_brackets *brackets, const int64_t *of_entries);
 
+/* The product of some lengths. `axes` has a bit for each. */
+VF_INTERNAL double vf_multiply_lengths(const int64_t *lengths, uint32_t axes);
+
+/* Refuses loops of more steps than docs/limits.md allows. */
+VF_INTERNAL vf_status vf_check_steps(double steps);
+
 /* An entry as a description spells it, such as "(h, g)". */
 VF_INTERNAL vf_shown vf_show_entry(const vf_named_axes *axes, const vf_brackets *brackets,
                                    int entry);

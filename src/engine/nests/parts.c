@@ -9,10 +9,7 @@ bool vf_nests_write_directly(const vf_plan *plan, vf_tensor *const *results) {
   if (VF_WITH_INTEGER_CHECKS && vf_check_integers(&kernel, plan) != VF_OK) return false;
   if (kernel->watches_range || vf_count_lanes(plan) == 0) return false;
   vf_shape leading;
-  leading.rank = 0;
-  for (int axis = 0; axis < plan->input.rank; axis++)
-    if (!vf_has_axis(plan->axes, axis) && plan->input.items[axis] != 1)
-      leading.items[leading.rank++] = axis;
+  vf_find_leading_axes(&leading, plan);
   for (int r = 0; r < plan->result_count; r++) {
     vf_nest_tensor tensor;
     const vf_loops *loops = vf_widest_loops(kernel, INT64_MAX);

@@ -12,12 +12,12 @@
 #include "core/memory.h"
 #include "core/parallel.h"
 #include "engine/execute.h"
+#include "engine/nests/lengths.h"
 #include "engine/nests/tensors.h"
 #include "engine/vector/range.h"
 
-/* docs/limits.md states these two. */
+/* docs/limits.md states this. */
 #define MOST_SCRATCH_BYTES 0x1p32
-#define MOST_STEPS 0x1p50
 
 #define MOST_CHUNKS 16
 
@@ -55,12 +55,9 @@ typedef struct job {
 static vf_status line_up_all(job *j, const vf_loops *loops, vf_tensor *const *results) {
   const vf_plan *plan = j->plan;
   vf_shape axes;
-  axes.rank = j->lanes.rank = 0;
-  for (int axis = 0; axis < plan->input.rank; axis++) {
-    if (vf_has_axis(plan->axes, axis) || plan->input.items[axis] == 1) continue;
-    axes.items[axes.rank++] = axis;
-    j->lanes.items[j->lanes.rank++] = plan->input.items[axis];
-  }
+  vf_find_leading_axes(&axes, plan);
+  j->lanes.rank = axes.rank;
+  for (int i = 0; i < axes.rank; i++) j->lanes.items[i] = plan->input.items[axes.items[i]];
   for (int i = 0; i < plan->operand_count; i++)
     VF_TRY(vf_line_up_operand(&j->tensors[i], plan, &axes, loops, i));
   for (int r = 0; r < plan->result_count; r++)
@@ -94,16 +91,9 @@ static int64_t run_length(const job *j) { return j->run < 0 ? 1 : j->lanes.items
 
 /* ---- Memory ---- */
 
-static double count_positions(const vf_lengths *lengths, uint32_t axes) {
-  double count = 1;
-  for (int axis = 0; axes >> axis; axis++)
-    if (axes >> axis & 1) count *= (double)lengths->items[axis];
-  return count;
-}
-
 static double buffer_bytes(const job *j, const vf_nest_buffer *buffer) {
   const vf_lengths *lengths = &j->plan->lengths;
-  double bytes = (double)buffer->bytes * count_positions(lengths, buffer->axes);
+  double bytes = (double)buffer->bytes * vf_multiply_lengths(lengths->items, buffer->axes);
   for (int axis = 0; buffer->blocks >> axis; axis++)
     if (buffer->blocks >> axis & 1) bytes *= (double)vf_lesser(lengths->items[axis], VF_NEST_BLOCK);
   return bytes > MOST_SCRATCH_BYTES ? bytes : (double)vf_align_up((int64_t)bytes, VF_ALIGNMENT);
@@ -125,44 +115,45 @@ static double scratch_bytes(const job *j, const vf_nest_function *function) {
  * those would evict each other from the cache. */
 static void choose_function(job *j, int width) {
   const vf_nests *nests = j->nests;
-  const bool fills = nests->across.run && run_length(j) >= LEAST_LANES_ACROSS;
-  const bool are_adjacent = fills && j->tensors[0].used.strides[j->run] == 1;
-  const bool goes_across = (are_adjacent || (fills && nests->favours_across && width > 1)) &&
-                           scratch_bytes(j, &nests->across) <= MOST_SCRATCH_BYTES;
+  const bool fills_vectors = nests->across.run && run_length(j) >= LEAST_LANES_ACROSS;
+  const bool are_adjacent = fills_vectors && j->tensors[0].used.strides[j->run] == 1;
+  const bool goes_across =
+      (are_adjacent || (fills_vectors && nests->favours_across && width > 1)) &&
+      scratch_bytes(j, &nests->across) <= MOST_SCRATCH_BYTES;
   j->function = goes_across ? &nests->across : &nests->along;
   j->most_lanes = goes_across && !are_adjacent ? width : INT64_MAX;
 }
 
-static vf_status check_limits(job *j) {
+/* Sets the scratch of a member and the work of the call, and refuses too much of either. */
+static vf_status measure_call(job *j) {
   const double own = scratch_bytes(j, j->function), check = scratch_bytes(j, &j->nests->check);
   const double bytes = own > check ? own : check;
   if (bytes > MOST_SCRATCH_BYTES)
     return vf_error(VF_ERR_SHAPE, "these lengths need %.3g bytes of scratch, but the limit is 2^32",
                     bytes);
-  if (j->work > MOST_STEPS)
-    return vf_error(VF_ERR_SHAPE, "these lengths need %.3g steps, but the limit is 2^50", j->work);
   j->member_bytes = (int64_t)bytes;
-  return VF_OK;
+  j->work = (double)j->lane_count * vf_multiply_lengths(j->plan->lengths.items, j->nests->busiest);
+  return vf_check_steps(j->work);
 }
 
 static void share_work(job *j) {
   const int64_t work = (int64_t)j->work;
   int64_t largest = 0;
-  bool sums = false;
+  bool has_shared = false;
   for (int i = 0; i < j->count; i++) {
     if (j->tensors[i].is_shared) largest = vf_greater(largest, j->tensors[i].numel + 1);
-    sums |= j->tensors[i].is_shared;
+    has_shared |= j->tensors[i].is_shared;
   }
   const int64_t useful =
-      sums ? vf_lesser(work / VF_WORK_PER_THREAD, work / largest / LEAST_TERMS) : 0;
-  j->chunks = sums ? vf_clamped(vf_lesser(useful, j->lane_count), 1, MOST_CHUNKS) : 0;
+      has_shared ? vf_lesser(work / VF_WORK_PER_THREAD, work / largest / LEAST_TERMS) : 0;
+  j->chunks = has_shared ? vf_clamped(vf_lesser(useful, j->lane_count), 1, MOST_CHUNKS) : 0;
   j->parts = 1;
-  if (!sums && j->nests->split >= 0) {
+  if (!has_shared && j->nests->split >= 0) {
     const int64_t units = vf_divide_up(j->plan->lengths.items[j->nests->split], SPLIT_UNIT);
     const int wanted = vf_team_size(units, work);
     if (j->lane_count < 4 * (int64_t)wanted) j->parts = wanted;
   }
-  j->team = vf_team_size(sums ? j->chunks : j->lane_count * j->parts, work);
+  j->team = vf_team_size(has_shared ? j->chunks : j->lane_count * j->parts, work);
 }
 
 /* ---- Calls ---- */
@@ -290,11 +281,10 @@ static vf_status run_with(job *j, const vf_kernel *kernel, vf_tensor *const *res
   j->nests = loops->nests;
   j->watches_range = kernel->watches_range;
   atomic_init(&j->left_range, false);
-  j->work = (double)j->lane_count * count_positions(&j->plan->lengths, j->nests->busiest);
   VF_TRY(line_up_all(j, loops, results));
   choose_run(j);
   choose_function(j, loops->width);
-  VF_TRY(check_limits(j));
+  VF_TRY(measure_call(j));
   share_work(j);
   double bytes = (double)(j->team * j->member_bytes + VF_ALIGNMENT);
   for (int i = 0; i < j->count; i++) bytes += vf_copy_bytes(&j->tensors[i], j->chunks);
@@ -310,8 +300,8 @@ vf_status vf_check_nest_limits(const vf_plan *plan) {
   if (!loops || !loops->nests || vf_count_lanes(plan) == 0) return VF_OK;
   job j = {.plan = plan, .nests = loops->nests, .function = &loops->nests->along};
   j.count = plan->operand_count + plan->result_count;
-  j.work = (double)vf_count_lanes(plan) * count_positions(&plan->lengths, j.nests->busiest);
-  return check_limits(&j);
+  j.lane_count = vf_count_lanes(plan);
+  return measure_call(&j);
 }
 
 /* Without lanes, only the gradient of a tensor that was broadcast has elements. */

@@ -13,6 +13,13 @@
 
 /* ---- Lining axes up ---- */
 
+void vf_find_leading_axes(vf_shape *leading, const vf_plan *plan) {
+  leading->rank = 0;
+  for (int axis = 0; axis < plan->input.rank; axis++)
+    if (!vf_has_axis(plan->axes, axis) && plan->input.items[axis] != 1)
+      leading->items[leading->rank++] = axis;
+}
+
 /* Adds an axis of size `whole`, which is the array's axis `own`, or one that it lacks if that is
  * negative. */
 static void add_axis(vf_nest_tensor *t, vf_array array, int own, int64_t whole) {
@@ -102,6 +109,7 @@ static bool suits_loops(const vf_nest_tensor *t, const vf_plan *plan) {
   return plan->axes || last < t->leading || t->used.sizes[last] <= 1 || t->own.strides[last] == 1;
 }
 
+/* A loose operand is read as it lies, whatever its strides: see vf_nest_port. */
 static bool may_stay_loose(const vf_nest_tensor *t, const vf_nests *nests, int index) {
   const vf_dtype own = t->own.dtype;
   return nests->loose_operands >> index & 1 && (t->via == own || t->via == t->used.dtype) &&
@@ -182,12 +190,13 @@ int64_t vf_carry_distance(const vf_nest_tensor *t) {
   return vf_align_up(t->numel * vf_item_bytes(t->used.dtype), VF_ALIGNMENT);
 }
 
+/* Whether it is the gradient of a tensor that is broadcast along an inner axis. The copy has that
+ * axis whole, and is summed over it last, in float64. */
 static bool repeats_within(const vf_nest_tensor *t) {
   return t->is_summed &&
          !vf_same_ints(vf_ints_of(t->own.sizes, t->rank), vf_ints_of(t->used.sizes, t->rank));
 }
 
-/* A gradient whose tensor repeats along the lane is summed there last, in float64. */
 static int64_t count_own(const vf_nest_tensor *t) {
   int64_t count = 1;
   for (int axis = 0; axis < t->rank; axis++) count *= t->own.sizes[axis];

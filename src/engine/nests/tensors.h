@@ -26,12 +26,14 @@ typedef struct vf_nest_tensor {
   vf_offset inner_strides[VF_MAX_AXES]; /* as in a vf_nest_port */
 } vf_nest_tensor;
 
-/* Fills in `own`, and the sizes of `used`, for an operand or a result. `leading` has the axes of
- * the plan's input that are leading and not of size 1. */
+/* The axes of the plan's input that lead from lane to lane, but for those of size 1. */
+VF_INTERNAL void vf_find_leading_axes(vf_shape *leading, const vf_plan *plan);
+
+/* Fills in `own`, and the sizes of `used`, for an operand or a result. */
 VF_INTERNAL vf_status vf_line_up(vf_nest_tensor *t, const vf_plan *plan, const vf_shape *leading,
                                  int stream, vf_array array);
 
-/* The same, and the rest. */
+/* These fill in all of it, and so decide whether it needs a copy. */
 VF_INTERNAL vf_status vf_line_up_operand(vf_nest_tensor *tensor, const vf_plan *plan,
                                          const vf_shape *leading, const vf_loops *loops, int index);
 VF_INTERNAL vf_status vf_line_up_result(vf_nest_tensor *t, const vf_plan *plan,
@@ -41,8 +43,7 @@ VF_INTERNAL vf_status vf_line_up_result(vf_nest_tensor *t, const vf_plan *plan,
 /* The memory that its copy needs. It is a multiple of VF_ALIGNMENT. */
 VF_INTERNAL double vf_copy_bytes(const vf_nest_tensor *tensor, int64_t chunks);
 
-/* The bytes from a total to its carry. Those from one chunk's totals to the next's are twice that.
- */
+/* The bytes from a total to its carry. The next chunk's total is twice as far. */
 VF_INTERNAL int64_t vf_carry_distance(const vf_nest_tensor *tensor);
 
 /* These take that memory. The first fills the copy of an operand, the second prepares that of a
