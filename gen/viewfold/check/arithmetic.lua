@@ -1,5 +1,6 @@
 -- The integer arithmetic of `length`, `axes` and a parameter's `max`, such as "size - window + 1".
 
+local axes = require("viewfold.formula.axes")
 local diagnostics = require("viewfold.support.diagnostics")
 local parse = require("viewfold.formula.parse")
 local tables = require("viewfold.support.tables")
@@ -30,21 +31,13 @@ local function find_param(op, name, wanted)
 end
 
 ---@param op Description
----@param name string
----@return Axis?
-local function find_axis(op, name)
-  return tables.filter(op.named_axes or {}, function(axis)
-    return axis.name == name
-  end)[1]
-end
-
----@param op Description
 ---@param syntax Syntax
 ---@param complain fun(message: string): nil
 ---@return Arithmetic?
 local function read(op, syntax, complain)
   local text = syntax.text
-  local axis = text == "#" and syntax[1].kind == "name" and find_axis(op, syntax[1].text)
+  local is_length = text == "#" and syntax[1].kind == "name"
+  local axis = is_length and axes.find(op.named_axes or {}, syntax[1].text)
   local number = syntax.kind == "number" and tonumber(text)
   local int = syntax.kind == "name" and find_param(op, text, INT)
   local list = text == "#" and find_param(op, syntax[1].text, LISTS)

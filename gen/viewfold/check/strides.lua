@@ -14,9 +14,7 @@ local function set_of(item, names, blame)
   local own = item.brackets and item.brackets.axes or item.per_lane and {} or { axes.INDEX }
   local set = 0
   for _, name in ipairs(names) do
-    local axis = tables.filter(own, function(axis)
-      return axis.name == name
-    end)[1]
+    local axis = axes.find(own, name)
     if not axis then
       local problem = "in strides, %s has no axis %s; it has %s"
       local listed = own[1] and axes.spell(own) or "none"

@@ -19,20 +19,11 @@ local view_formula = {}
 local ZERO = { op = "literal", literal = 0 }
 
 ---@param op Description
----@param name string?
----@return Axis?
-local function axis_named(op, name)
-  return tables.filter(op.named_axes, function(axis)
-    return axis.name == name
-  end)[1]
-end
-
----@param op Description
 ---@param syntax Syntax
 ---@return boolean
 local function has_position(op, syntax)
   if syntax.kind == "name" then
-    return axis_named(op, syntax.text) ~= nil
+    return axes.find(op.named_axes, syntax.text) ~= nil
   end
   return syntax.text ~= "#"
     and tables.any(syntax, function(argument)
@@ -75,7 +66,7 @@ local function read_linear(op, syntax, complain)
     end)
     return constant and { start = constant }
   elseif syntax.kind == "name" then
-    return { [axis_named(op, syntax.text)] = { op = "literal", literal = 1 } }
+    return { [axes.find(op.named_axes, syntax.text)] = { op = "literal", literal = 1 } }
   elseif symbol == "+" or symbol == "-" then
     local a = #syntax == 1 and {} or read_linear(op, syntax[1], complain)
     local b = a and read_linear(op, syntax[#syntax], complain)
@@ -98,7 +89,8 @@ end
 ---@return ViewSpot?
 local function read_position(op, item, count, complain)
   local own = op.self.brackets.axes
-  local axis = item.keyword and axis_named(op, item.keyword) or count == 1 and #own == 1 and own[1]
+  local axis = item.keyword and axes.find(op.named_axes, item.keyword)
+    or count == 1 and #own == 1 and own[1]
   if
     not axis
     or item.keyword and axis.name ~= item.keyword

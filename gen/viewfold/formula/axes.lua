@@ -69,6 +69,34 @@ function axes.count(set)
 end
 
 ---@param list Axis[]
+---@param name string
+---@return Axis?
+function axes.find(list, name)
+  return tables.filter(list, function(axis)
+    return axis.name == name
+  end)[1]
+end
+
+--- The product of the lengths of some axes. It is infinite unless the description fixes them all.
+---@param list Axis[]
+---@return number
+function axes.most_positions(list)
+  local product = 1.0
+  for _, axis in ipairs(list) do
+    product = product * (axis.length or math.huge)
+  end
+  return product
+end
+
+--- The axes of an operand or a result, apart from the leading ones.
+---@param item Param|Result
+---@param set integer those along which its value changes
+---@return Axis[]
+function axes.of_tensor(item, set)
+  return item.brackets and item.brackets.axes or axes.within({ axes.INDEX }, set)
+end
+
+---@param list Axis[]
 ---@return string
 function axes.spell(list)
   return table.concat(tables.pluck(list, "name"), ", ")

@@ -175,7 +175,7 @@ end
 function Kernel:add_tensor(item, tensor, node)
   self.has_batch, self.has_floats = self.op.word ~= "pointwise", types.dtypes[self.number].float
   self.steps, self.step_of, self.items = self.steps or {}, self.step_of or {}, self.items or {}
-  local own = item.brackets and item.brackets.axes or axes.within({ axes.INDEX }, tensor.axes)
+  local own = axes.of_tensor(item, tensor.axes)
   local dtype, pointer = self:dtype_of(item, tensor ~= node), self.pointers[item]
   local name = self.has_batch and self:add_item(item, own, dtype, tensor ~= node) or pointer
   local place = { name = name, axes = own, strides = self:find_strides(item, own), extents = {} }

@@ -50,23 +50,25 @@ local function model_step(op, step)
   }
 end
 
---- The steps for the axes that a gradient has added.
+--- The length of an axis that a gradient has added, which holds all elements of a sliding window.
+---@param axis Axis
+---@return LengthStep?
+local function padding_step(axis)
+  local window = axis.window
+  if not window then
+    return nil
+  end
+  local a, b = arithmetic.product_of({ window.axis }), arithmetic.product_of({ window.offset })
+  local both, one = { op = "plus", a = a, b = b }, { op = "literal", literal = 1 }
+  local text = ("#%s + #%s - 1"):format(window.axis.name, window.offset.name)
+  return { axis = axis, text = text, rule = { op = "minus", a = both, b = one } }
+end
+
+--- All steps that give a call the lengths of its axes.
 ---@param op Description
 ---@return LengthStep[]
-local function padding_steps(op)
-  return tables.map(op.named_axes or {}, function(axis)
-    local window = axis.window
-    local text = window and ("#%s + #%s - 1"):format(window.axis.name, window.offset.name)
-    if window then
-      local both = {
-        op = "plus",
-        a = arithmetic.product_of({ window.axis }),
-        b = arithmetic.product_of({ window.offset }),
-      }
-      local rule = { op = "minus", a = both, b = { op = "literal", literal = 1 } }
-      return { axis = axis, text = text, rule = rule }
-    end
-  end)
+function model_axes.length_steps(op)
+  return tables.join(op.length_steps or {}, tables.map(op.named_axes or {}, padding_step))
 end
 
 ---@param op Description
@@ -113,7 +115,7 @@ function model_axes.of(op)
       op.has_brackets and tables.join(op.operands, op.results) or {},
       model_brackets
     ),
-    steps = tables.map(tables.join(op.length_steps or {}, padding_steps(op)), function(step)
+    steps = tables.map(model_axes.length_steps(op), function(step)
       return model_step(op, step)
     end),
     not_empty = tables.map(axes.within(list, refused or 0), plain),

@@ -104,11 +104,7 @@ end
 ---@param task NestTask
 ---@return boolean
 function dots.is_short(task)
-  local terms = 1.0
-  for _, axis in ipairs(task.node.along.over) do
-    terms = terms * (axis.length or math.huge)
-  end
-  return terms <= SHORT
+  return axes.most_positions(task.node.along.over) <= SHORT
 end
 
 --- The sum that can compute a short one of bytes as it goes: its only reader, if that takes each

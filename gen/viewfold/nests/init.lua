@@ -81,8 +81,7 @@ end
 local function last_axes(op, compiled, is_across)
   local items, last = tables.join(op.operands, op.results), {}
   for index, tensor in ipairs(tables.join(compiled.operands, compiled.outputs)) do
-    local own = items[index].brackets and items[index].brackets.axes
-      or axes.within({ axes.INDEX }, tensor.axes)
+    local own = axes.of_tensor(items[index], tensor.axes)
     local loose = items[index].optional and -1 or op.strided[items[index].name] or 0
     local is_adjacent = not (compiled.is_one_item and own[1] and axes.has(loose, own[#own]))
     last[tensor] = is_across and axes.LANE or is_adjacent and own[#own] or nil
@@ -188,8 +187,9 @@ local function find_split(compiled, program)
   end)[1]
 end
 
---- Beside the dot products of a whole vector of blocks, a load has the time to look at its format.
---- That spares a copy of the scales of a quantised matrix, which would read all of it once more.
+--- The operands that the engine need not copy to the kernel's dtype and strides: those that are
+--- read only beside dot products of bytes, where a branch on the dtype at each load costs little.
+--- The scales of a quantised matrix are such, and a copy would read all of the matrix once more.
 ---@param program NestProgram
 ---@return table<Node, boolean>
 local function find_loose(program)
@@ -203,6 +203,17 @@ local function find_loose(program)
     end
   end
   return loose
+end
+
+---@param planned Nests
+---@return NestTask[]
+local function all_tasks(planned)
+  local none = { tasks = {} }
+  return tables.join(
+    planned.along.tasks,
+    (planned.across or none).tasks,
+    (planned.check or none).tasks
+  )
 end
 
 ---@param op Description
@@ -221,23 +232,12 @@ function nests.plan(op, compiled, complain)
   end
   local checks = tasks.for_promises(compiled)
   planned.check = checks[1] and make_program(op, compiled, checks, false, complain)
-  for _, task in ipairs(nests.all_tasks(planned)) do
+  for _, task in ipairs(all_tasks(planned)) do
     for _, node in ipairs(task.vector and vectorize.narrow_integers(task, task.vector) or {}) do
       planned.narrow[node] = true
     end
   end
   return planned
-end
-
----@param planned Nests
----@return NestTask[]
-function nests.all_tasks(planned)
-  local none = { tasks = {} }
-  return tables.join(
-    planned.along.tasks,
-    (planned.across or none).tasks,
-    (planned.check or none).tasks
-  )
 end
 
 --- The products of lengths that a kernel of 32 bits cannot take beyond its limit. One is the count
@@ -246,7 +246,7 @@ end
 ---@param planned Nests
 ---@return Axis[][]
 local function counted_axes(planned)
-  return tables.map(nests.all_tasks(planned), function(task)
+  return tables.map(all_tasks(planned), function(task)
     local node = task.node
     local is_moments = operations.families[node.op] == operations.families.squares
     if task.window and (node.op == "sum" and node.type == "number" or is_moments) then
@@ -272,11 +272,7 @@ function nests.exact_axes(compiled, sources)
     end
   end
   return tables.filter(tables.unique(lists, axes.spell), function(list)
-    local product = 1.0
-    for _, axis in ipairs(list) do
-      product = product * (axis.length or math.huge)
-    end
-    return product > USUAL_LIMIT
+    return axes.most_positions(list) > USUAL_LIMIT
   end)
 end
 

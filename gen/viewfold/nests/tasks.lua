@@ -11,6 +11,9 @@ local windows = require("viewfold.formula.windows")
 
 local tasks = {}
 
+-- Each term that is added straight to a result is a nest of loops, so their number has a limit.
+local MOST_DIRECT_TERMS = 16
+
 --- A load of an operand or of a stored value.
 ---@class Read
 ---@field source Node
@@ -32,7 +35,7 @@ local tasks = {}
 ---@field output Returned? the result that it gives, in their place
 ---@field result integer? its number, from 0
 ---@field serves integer? the results that depend on it, as bits
----@field promise Promise?
+---@field promise Promise? of a check: that a subscript without an else is within its axis
 ---@field window Window?
 ---@field axes integer those of its loops
 ---@field aligned integer those of them along which it writes where it stands
@@ -45,7 +48,7 @@ local tasks = {}
 ---@field inner_dots table<Node, NestTask>? such sums that it computes where it uses them
 ---@field path NestLoop[] the shared loops around it, from the outermost
 
---- The node that a leaf `ahead` stands for.
+--- A recurrence reads a value before its definition, through a leaf. This gives the value.
 ---@param node Node
 ---@return Node
 function tasks.resolve(node)
@@ -232,7 +235,7 @@ local function split_terms(g, node, is_direct, direct)
   if is_direct(node) then
     direct[#direct + 1] = node
     return nil
-  elseif node.op ~= "add" or node[1] == node[2] or #direct > 16 then
+  elseif node.op ~= "add" or node[1] == node[2] or #direct > MOST_DIRECT_TERMS then
     return node
   end
   local a, b =
@@ -261,7 +264,7 @@ function Finder:add_results(outputs, is_direct)
   end
 end
 
---- Those that a call must check.
+--- The subscripts without an else that a call must check, since they might be outside their axes.
 ---@param compiled Formula
 ---@return {node: Node, axes: integer, promise: Promise}[]
 local function promised_positions(compiled)
@@ -296,7 +299,7 @@ function tasks.for_results(op, compiled)
   return finder:complete()
 end
 
---- The tasks that check its positions.
+--- The tasks that check an op's positions.
 ---@param compiled Formula
 ---@return NestTask[]
 function tasks.for_promises(compiled)

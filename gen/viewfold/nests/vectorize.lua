@@ -60,7 +60,7 @@ function vectorize.narrow_integers(task, axis)
       enter(root, true)
     end
   end
-  local is_position = operations.by_name[reduces and task.node.op or "add"].gives == "integer"
+  local is_position = reduces and operations.by_name[task.node.op].gives == "integer"
   narrow[#narrow + 1] = reduces and task.node.type == "integer" and not is_position and task.node
     or nil
   return narrow

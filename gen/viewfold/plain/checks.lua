@@ -6,6 +6,7 @@ local axes = require("viewfold.formula.axes")
 local instances = require("viewfold.plain.instances")
 local integers = require("viewfold.formula.integers")
 local ir = require("viewfold.loops.ir")
+local model_axes = require("viewfold.model.axes")
 local nests = require("viewfold.nests")
 local sites = require("viewfold.nests.write.sites")
 local tables = require("viewfold.support.tables")
@@ -71,31 +72,20 @@ local function spell(own, tree, statements, refuse)
   return ir.runtime("integer_" .. tree.op, a, b)
 end
 
---- Declares the lengths that the field axes gives, and those that a gradient has added.
+--- Declares the lengths that the field axes gives, and those that a gradient has added. A negative
+--- one counts as 0, unless it is a bare parameter or has overflowed.
 ---@param own PointerKernel
 ---@param refuse Refuse
 ---@param fail (fun(condition: Expression): IRStatement)? without it, they are known to be right
 ---@return IRStatement[]
 function checks.ruled_lengths(own, refuse, fail)
   local statements, negative = {}, {}
-  local function define(axis, value, is_amount)
-    local name = own.names[axis].length
-    table.insert(
-      statements,
-      ir.let("int", name, is_amount and value or ir.runtime("length_of", value))
-    )
-    table.insert(negative, ir.index("lt", name, 0))
-  end
-  for _, step in ipairs(own.op.length_steps or {}) do
+  for _, step in ipairs(model_axes.length_steps(own.op)) do
     if step.rule and not step.axis.length then
-      define(step.axis, spell(own, step.rule, statements, refuse), step.rule.op == "param")
-    end
-  end
-  for _, axis in ipairs(own.compiled.graph.axes) do
-    if axis.window then
-      local both =
-        ir.runtime("integer_plus", own:length(axis.window.axis), own:length(axis.window.offset))
-      define(axis, ir.runtime("integer_minus", both, 1))
+      local name, value = own.names[step.axis].length, spell(own, step.rule, statements, refuse)
+      local length = step.rule.op == "param" and value or ir.runtime("length_of", value)
+      table.insert(statements, ir.let("int", name, length))
+      table.insert(negative, ir.index("lt", name, 0))
     end
   end
   return ir.all(statements, fail and for_any(negative, fail))

@@ -22,6 +22,14 @@ local NUMBERS = {
   { name = "uint64", short = "u64", bits = 64 },
 }
 
+--- Whether a length, a parameter or an operand can be too large for integers of 32 bits.
+---@param op Description
+---@return boolean
+local function may_outgrow(op)
+  local bounded = instances.bounded(op)
+  return #bounded.lengths + #bounded.params + #bounded.operands > 0
+end
+
 --- The numbers of an op's kernel for one dtype. A second one serves the calls whose integers are
 --- too large for the first.
 ---@param op Description
@@ -35,15 +43,7 @@ function instances.of(op, dtype)
   elseif number == wide or limit == -1 then
     return { wide }
   end
-  return { number, instances.may_outgrow(op) and wide or nil }
-end
-
---- Whether a length, a parameter or an operand can be too large for integers of 32 bits.
----@param op Description
----@return boolean
-function instances.may_outgrow(op)
-  local bounded = instances.bounded(op)
-  return #bounded.lengths + #bounded.params + #bounded.operands > 0
+  return { number, may_outgrow(op) and wide or nil }
 end
 
 --- What must be within the limit of a kernel of 32 bits.

@@ -104,6 +104,7 @@ local function write_entry(own, written, refuse, read)
   end
   local arguments, elements = checks.of_call(own, refuse)
   local width = written[2] and checks.of_width(own, call(written[2])) or {}
+  -- The template writes the last call. It stands here so that pruning keeps what it reads.
   local body =
     prune(ir.all(arguments, own.opening, elements, width, ir.leave(call(written[1]))), read)
   table.remove(body)

@@ -5,6 +5,7 @@ local expressions = require("viewfold.loops.expressions")
 local graph = require("viewfold.formula.graph")
 local ir = require("viewfold.loops.ir")
 local kernel = require("viewfold.nests.write.kernel")
+local model_axes = require("viewfold.model.axes")
 local tables = require("viewfold.support.tables")
 local types = require("viewfold.support.types")
 
@@ -25,14 +26,14 @@ local EPSILONS = { float32 = 2.0 ^ -23, float64 = 2.0 ^ -52 }
 
 ---@class PointerKernel: NestKernel
 ---@field dtype string
----@field statuses string begins their names
+---@field statuses string the prefix of the names of statuses
 ---@field arguments Declared[] the results, and then the tensors and parameters
 ---@field lengths Declared[] those that the caller gives
 ---@field strides Declared[]
 ---@field ruled Declared[] the lengths that follow from those
 ---@field pointers table<Param|Result, string>
 ---@field param_names table<string, string> by their names in the model
----@field stacked integer numbers
+---@field stacked integer the numbers that its buffers have on the stack so far
 local Kernel = kernel.subclass()
 
 ---@param axis Axis
@@ -187,12 +188,14 @@ end
 
 function Kernel:add_lengths()
   local has_rule = {}
-  for _, step in ipairs(self.op.length_steps or {}) do
-    has_rule[step.axis or step] = step.rule
+  for _, step in ipairs(model_axes.length_steps(self.op)) do
+    if step.rule then
+      has_rule[step.axis] = true
+    end
   end
   for _, axis in ipairs(self:axes_in_order()) do
     self:add_axis(axis)
-    local list = (has_rule[axis] or axis.window) and self.ruled or self.lengths
+    local list = has_rule[axis] and self.ruled or self.lengths
     local wanted = axis == axes.INDEX and "n" or "n_" .. (axis.window and "padded" or axis.name)
     self.names[axis].length = not axis.length and self:add_parameter(list, "int", wanted).name
       or nil
@@ -246,7 +249,7 @@ end
 ---@param tensor Node|Returned
 ---@param node Node its value
 function Kernel:add_tensor(item, tensor, node)
-  local own = item.brackets and item.brackets.axes or axes.within({ axes.INDEX }, tensor.axes)
+  local own = axes.of_tensor(item, tensor.axes)
   local dtype = self:dtype_of(item, tensor ~= node)
   self.places[tensor] = {
     name = item.optional and self:stand_in(item --[[@as Param]], dtype) or self.pointers[item],
@@ -294,7 +297,7 @@ function pointers.kernel(op, dtype, number, prefix, taken, class)
   local self = kernel.new(class or Kernel, op, reserved) --[[@as PointerKernel]]
   self.dtype, self.number, self.statuses, self.stacked = dtype, number, prefix:upper() .. "_", 0
   self.arguments, self.lengths, self.strides, self.ruled = {}, {}, {}, {}
-  self.pointers, self.param_names = {}, {}
+  self.pointers, self.param_names, self.is_on_pointers = {}, {}, true
   self:add_arguments()
   self:add_lengths()
   for index, output in ipairs(self.compiled.outputs) do

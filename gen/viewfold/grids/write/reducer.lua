@@ -1,5 +1,6 @@
 -- The states of some reductions that go through the same elements, in a work item's variables.
 
+local axes = require("viewfold.formula.axes")
 local ir = require("viewfold.loops.ir")
 local states = require("viewfold.nests.write.states")
 local tables = require("viewfold.support.tables")
@@ -20,7 +21,7 @@ local SHORT_SUM = 128
 ---@field step Node the next value or, with `total`, the next term
 ---@field merged Node
 ---@field total string? the compensated sum that takes its terms
----@field has_company boolean its state has other fields
+---@field is_one_of_several boolean of its state
 
 ---@class Reducer
 ---@field own GridKernel
@@ -47,22 +48,13 @@ local function state_of_sum(g, term, is_compensated)
   }
 end
 
----@param list Axis[]
----@return boolean
-local function is_short(list)
-  local count = 1.0
-  for _, axis in ipairs(list) do
-    count = count * (axis.length or math.huge)
-  end
-  return count <= SHORT_SUM
-end
-
 ---@param task GridTask
 ---@param reduced Axis[]?
 function Reducer:add(task, reduced)
   local g, writer = self.own.compiled.graph, self.own.writer
   local is_sum = reduced and task.term ~= nil
-  local is_compensated = is_sum and self.own.has_floats and not is_short(reduced --[[@as Axis[] ]])
+  local is_long = reduced and axes.most_positions(reduced) > SHORT_SUM
+  local is_compensated = is_sum and is_long and self.own.has_floats
   local state = is_sum and state_of_sum(g, task.term, is_compensated or false) or states.of(g, task)
   for index, name in ipairs(state.names) do
     local is_whole = #state.names == 1 and task.stores[1] and not task.cycle
@@ -70,7 +62,7 @@ function Reducer:add(task, reduced)
     for _, part in ipairs({ "own", "other", "start", "step", "merged" }) do
       field[part] = state[part][index]
     end
-    field.kind, field.has_company = values.UNIFORMS[field.own.type], #state.names > 1
+    field.kind, field.is_one_of_several = values.UNIFORMS[field.own.type], #state.names > 1
     field.total = is_compensated and writer:claim("terms") or nil
     table.insert(self.fields, field)
   end
@@ -147,7 +139,7 @@ function Reducer:advance(computer, part)
   local changes = self:each(computer, part, function(field, value)
     if field.total and part == "step" then
       return ir.call(ir.runtime("add_term", ir.address(field.total), value))
-    elseif field.has_company then
+    elseif field.is_one_of_several then
       table.insert(computer.statements, ir.let(field.kind, self:name(field, "next"), value))
       value = ir.of(self:name(field, "next"))
     end
@@ -194,7 +186,7 @@ function Reducer:combine(site)
   return ir.all(
     ir.loop("team", "gap", { 1, "team", "double" }, merge),
     tables.map(self.fields, function(field)
-      return field.has_company and ir.assign(field.name, own:of_partner(field, "member"))
+      return field.is_one_of_several and ir.assign(field.name, own:of_partner(field, "member"))
     end)
   )
 end

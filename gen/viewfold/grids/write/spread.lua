@@ -132,21 +132,9 @@ function spread.scatter(site, pass, range)
 end
 
 -- ---- Over a sliding window ----
--- The algorithm is that of ../../nests/write, with a work item for each block of windows. The
+-- The algorithm is that of nests/write/windows.lua, with a work item for each block of windows. The
 -- grid has a row for each window, so the blocks go to its first rows, and the others have nothing
 -- to do.
-
---- The site of the element that is `age` older than the newest of a window.
----@param site NestSite
----@param window Window
----@param position Operand
----@param age Operand
----@return NestSite
-local function at_age(site, window, position, age)
-  local oldest = ir.of(site.kernel:length(window.offset)) - 1
-  local offset = window.looks_back and age or age == 0 and oldest or oldest - age
-  return sites.at(sites.at(site, window.axis, position), window.offset, offset)
-end
 
 ---@param site NestSite
 ---@param window Window
@@ -159,6 +147,7 @@ local function block_of_windows(site, window, suffixes, size)
   local first, later = own:name(window.axis, "first"), own:name(window.axis, "later")
   local age, width = own:name(window.offset, "age"), own:length(window.offset)
   local length, at_later = own:length(window.axis), sites.at(site, window.axis, later)
+  local at_first = sites.at(site, window.axis, first)
   local merging = folder:computer(at_later)
   local merged = folder:each(merging, "merged", function(field, value)
     return ir.let(field.kind, folder:name(field, "whole"), value)
@@ -170,17 +159,17 @@ local function block_of_windows(site, window, suffixes, size)
       "serial",
       age,
       { 0, width },
-      suffixes:step(at_age(site, window, first, age)),
+      suffixes:step(sites.at_age(at_first, window, age)),
       ir.let("int", later, ir.of(first) + (ir.of(width) - 1 - age)),
       sites.when(ir.index("lt", later, length), suffixes:save(at_later))
     ),
-    suffixes:deliver(sites.at(site, window.axis, first)),
+    suffixes:deliver(at_first),
     folder:start(site, true),
     sites.loop(
       "serial",
       later,
       { ir.of(first) + 1, ir.runtime("at_most", ir.of(first) + width, length) },
-      ir.scoped(suffixes:step(at_age(site, window, later, 0))),
+      ir.scoped(suffixes:step(sites.at_age(at_later, window, 0))),
       folder:declare("other", suffixes:loader(at_later)),
       merging.statements,
       merged,

@@ -92,7 +92,7 @@ local function add_products(site, task, sum, kind, range)
     return add_products_of(site, task, sum, kind, range, type)
   end
   local length = task.dot.length or math.huge
-  if site.kernel.number or not planning.has_int8s(task) then
+  if site.kernel.is_on_pointers or not planning.has_int8s(task) then
     return loop("shorts")
   elseif length >= MOST_INT8S then
     return loop("int8s")

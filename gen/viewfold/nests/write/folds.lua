@@ -238,12 +238,9 @@ function Folder:into_groups(site)
   local task, kernel, open = self.task, site.kernel, nests.open_axes(self.task)
   local groups = open & task.aligned | axes.set_of(task.node.along.placed)
   local list = sites.in_order(site, groups, task.vector)
-  local extents = tables.map(list, function(axis)
-    return { axis = axis, size = site.blocks[axis] and site.blocks[axis].size }
-  end)
   local places = self:each_field(function(index)
     local element = self.state.own[index].type == "number" and "number" or "int64"
-    return kernel:make_place(self.names[index], element, extents)
+    return kernel:make_place(self.names[index], element, sites.extents(site, list))
   end)
   local function fetch(at, spots)
     return self:each_field(function(index, kind)

@@ -49,6 +49,7 @@ local TAKEN =
 ---@field program NestProgram
 ---@field writer Writer
 ---@field number string? the type of its numbers, if it is written for only one
+---@field is_on_pointers boolean? it is of a target without the library, and has no engine
 ---@field is_scalar boolean? its vec is one number, so a comparison gives a bool
 ---@field block integer? the size of the blocks that a short axis makes smaller
 ---@field has_strips boolean? its opening has their accumulators

@@ -19,7 +19,7 @@ local maps = {}
 local function compute(site, task, known)
   local computer = values.computer(site, task, known)
   local value = values.stored(site, computer:all({ task.node })[1], task.node.type)
-  if task.output and site.kernel.compiled.weighs and not site.kernel.number then
+  if task.output and site.kernel.compiled.weighs and not site.kernel.is_on_pointers then
     value = ir.operation("checked", "vec", { value })
   end
   return computer.statements, value

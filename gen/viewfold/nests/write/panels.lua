@@ -1,5 +1,6 @@
--- Packs what the tiles of a product of matrices read against the grain. Where it lies, each step
--- would take another cache line, and rows a power of two apart would evict each other.
+-- Packs the operands of a product of matrices into panels, as BLAS does, if its tiles read them
+-- with a large stride. Otherwise each step would take another cache line, and rows a power of two
+-- apart would evict each other.
 --
 -- A kernel on pointers does without, since its caller would have to bring the scratch.
 
@@ -23,15 +24,6 @@ local LEAST_ROWS = 32
 -- A sum of more terms spends little of its time on adding up slots.
 local MOST_TERMS = 256
 
----@param site NestSite
----@param list Axis[]
----@return Extent[]
-local function extents_of(site, list)
-  return tables.map(list, function(axis)
-    return { axis = axis, size = site.blocks[axis] and site.blocks[axis].size }
-  end)
-end
-
 --- Transposes the part of a value that a block of rows reads, and lets the site read that.
 ---@param site NestSite
 ---@param sum Sum
@@ -39,7 +31,7 @@ end
 ---@param rows Axis
 ---@return IRStatement[]
 local function pack_rows(site, sum, node, rows)
-  local kernel, extents = site.kernel, extents_of(site, tables.join({ rows }, sum.inner))
+  local kernel, extents = site.kernel, sites.extents(site, tables.join({ rows }, sum.inner))
   local copy = kernel:make_place(kernel.writer:name_of(node) .. "_rows", "number", extents)
   site.copies[node] = copy
   return sites.each(site, tables.join(sum.inner, { rows }), sum.inner[#sum.inner], function(at)
@@ -56,7 +48,7 @@ function panels.prepare(site, sum)
   local kernel, task, rows = site.kernel, sum.task, sum.outer[#sum.outer]
   local packed, statements, inner = sites.with(site, { copies = {} }), {}, axes.set_of(sum.inner)
   local has_columns = sum.sizes[task.vector] == panels.WIDTH and rows ~= task.vector
-  if kernel.number or not (has_columns and sum.sizes[rows] and site.blocks[rows]) then
+  if kernel.is_on_pointers or not (has_columns and sum.sizes[rows] and site.blocks[rows]) then
     return site, {}
   end
   for _, read in ipairs(task.reads) do
@@ -65,7 +57,7 @@ function panels.prepare(site, sum)
       or 0
     if open & inner ~= 0 and axes.has(open, task.vector) and not axes.has(open, rows) then
       local shape =
-        tables.join(extents_of(site, sum.inner), { { axis = task.vector, size = panels.WIDTH } })
+        tables.join(sites.extents(site, sum.inner), { { axis = task.vector, size = panels.WIDTH } })
       sum.panels[node] = kernel:take_buffer(kernel.writer:name_of(node) .. "_panel", "vec", shape)
     elseif
       open == inner | rows.bit
@@ -84,7 +76,7 @@ end
 ---@param site NestSite
 ---@param task NestTask
 ---@return NestTask? by_columns the same with vectors along the columns
----@return Expression? pays which depends on no thread's share, since the two round differently
+---@return Expression? pays it must not depend on a thread's share, since the two round differently
 function panels.by_columns(site, task)
   local is_summed = task.vector and axes.has(vectorize.inner_axes(task), task.vector)
   local reused = is_summed and vectorize.reused_axes(task) & nests.open_axes(task) or 0
@@ -99,7 +91,7 @@ function panels.by_columns(site, task)
     end)
   if
     #list ~= 2
-    or site.kernel.number
+    or site.kernel.is_on_pointers
     or has_subscripts
     or not site.blocks[rows]
     or site.blocks[columns]

@@ -64,7 +64,7 @@ end
 ---@param is_loose boolean?
 ---@return NestPlace
 function Kernel:place_of_tensor(item, stem, set, port, is_loose)
-  local own = item.brackets and item.brackets.axes or axes.within({ axes.INDEX }, set)
+  local own = axes.of_tensor(item, set)
   local place = { axes = tables.join({ axes.LANE }, own), strides = {}, extents = {} }
   for _, axis in ipairs(place.axes) do
     local stride = axis == axes.LANE and ir.member(port, "lane")

@@ -35,6 +35,17 @@ function sites.at(site, axis, position)
   return sites.with(site, { at = setmetatable({ [axis] = position }, { __index = site.at }) })
 end
 
+--- The site of the element that is `age` older than the newest of the site's window.
+---@param site NestSite
+---@param window Window
+---@param age Operand
+---@return NestSite
+function sites.at_age(site, window, age)
+  local oldest = ir.of(site.kernel:length(window.offset)) - 1
+  local offset = window.looks_back and age or age == 0 and oldest or oldest - age
+  return sites.at(site, window.offset, offset)
+end
+
 ---@param site NestSite
 ---@param axis Axis
 ---@return Operand first
@@ -42,6 +53,16 @@ end
 function sites.range(site, axis)
   local range = site.blocks[axis] or site.kernel:range(axis)
   return range[1], range[2]
+end
+
+--- The extents of a buffer on some axes. Within a loop over blocks, it has room for one block.
+---@param site NestSite
+---@param list Axis[]
+---@return Extent[]
+function sites.extents(site, list)
+  return tables.map(list, function(axis)
+    return { axis = axis, size = site.blocks[axis] and site.blocks[axis].size }
+  end)
 end
 
 --- A loop whose body always has braces, since it may be a call that is wrapped.

@@ -98,7 +98,7 @@ end
 ---@return boolean
 local function may_be_wide(site, sum)
   local task, columns = sum.task, sum.task.vector
-  if not columns or not sum.sizes[columns] or site.kernel.number or task.is_gathered then
+  if not columns or not sum.sizes[columns] or site.kernel.is_on_pointers or task.is_gathered then
     return false
   elseif columns.length or site.blocks[columns] or site.blocks[sum.inner[#sum.inner]] then
     return false

@@ -56,7 +56,7 @@ local function sum_tile(site, sum, sides)
   local is_across_slots = last == sum.task.vector
   local group = is_across_slots and (sum.sizes[last] or 1) > 1 and { size = sum.sizes[last] }
   local is_added = site.kernel.places[sum.task.output or sum.task.node].carries
-  local function keeping(name, steps)
+  local function on_totals(name, steps)
     return long and ir.call(ir.runtime(name, steps, "sums", "totals", "cells"))
   end
   return ir.all(
@@ -70,10 +70,10 @@ local function sum_tile(site, sum, sides)
         end, function(at_row, axis, column)
           return terms.load_shared(at_row, sum, axis, column)
         end),
-        keeping("count_step", ir.address("steps"))
+        on_totals("count_step", ir.address("steps"))
       )
     end),
-    keeping("settle_sums", "steps"),
+    on_totals("settle_sums", "steps"),
     group and ir.assign(ir.item("sums", 0), ir.runtime("sum_of_vecs", "sums", "cells")),
     is_across_slots and ir.call(ir.runtime("add_up_slots", "sums", group and 1 or "cells")),
     tiles.each_cell(site, sides, function(at_cell, cell, is_new)
@@ -147,17 +147,17 @@ end
 ---@param task NestTask
 ---@return IRStatement[]
 function sums.write(site, task)
-  local by_columns, suits = panels.by_columns(site, task)
-  if by_columns and suits then
-    return { ir.when(suits, write_tiles(site, by_columns), write_tiles(site, task)) }
+  local by_columns, is_quicker = panels.by_columns(site, task)
+  if by_columns and is_quicker then
+    return { ir.when(is_quicker, write_tiles(site, by_columns), write_tiles(site, task)) }
   end
   local shared = site.blocks[axes.LANE] and vectorize.shared_by_lanes(task, task.vector)
   if not shared then
     return write_tiles(site, task)
   end
-  local stands_still = ir.index("eq", site.kernel.places[shared].strides[axes.LANE], 0)
+  local is_broadcast = ir.index("eq", site.kernel.places[shared].strides[axes.LANE], 0)
   local pays =
-    ir.operation("and", "bool", { stands_still, ir.index("gt", site.kernel:length(axes.LANE), 1) })
+    ir.operation("and", "bool", { is_broadcast, ir.index("gt", site.kernel:length(axes.LANE), 1) })
   local together = write_tiles(sites.with(site, { same_in_all_lanes = shared }), task)
   return { ir.when(pays, together, write_tiles(site, task)) }
 end

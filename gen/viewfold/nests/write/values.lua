@@ -231,7 +231,7 @@ function Computer:operation(node)
   return values.of(node.type == "mask" and compares_vectors and "mask" or kinds[node.type], value)
 end
 
---- The value that is parked in a result, as this task comes by it.
+--- A value that waits in a result between two tasks. The first stores it, and the second loads it.
 ---@param parked Parked
 ---@return Value
 function Computer:park(parked)

@@ -37,10 +37,7 @@ end
 ---@param age Operand
 ---@return IRStatement[]
 function Slider:step(site, age)
-  local window, roots = self.window, {}
-  local oldest = ir.of(site.kernel:length(window.offset)) - 1
-  local offset = window.looks_back and age or age == 0 and oldest or oldest - age
-  local at_element = sites.at(site, window.offset, offset)
+  local at_element, roots = sites.at_age(site, self.window, age), {}
   local computer = values.computer(at_element, self.folders[1].task)
   for _, folder in ipairs(self.folders) do
     roots = tables.join(roots, tasks.roots(folder.task))

@@ -228,7 +228,7 @@ def review_extreme(result: Any, **_: object) -> Any:
     return result
 
 
-def unmasked_extreme(kernel: Kernel, a: Any, axis: Axes, keepdims: bool) -> Any:
+def extreme_of_masked(kernel: Kernel, a: Any, axis: Axes, keepdims: bool) -> Any:
     """nanmax or nanmin of a masked array. The result is masked where a whole lane is."""
     array, hidden = as_array(a.data), np.ma.getmaskarray(a)
     worst: Any = np.ma.maximum_fill_value if kernel is ops.nanmax else np.ma.minimum_fill_value
@@ -240,7 +240,7 @@ def unmasked_extreme(kernel: Kernel, a: Any, axis: Axes, keepdims: bool) -> Any:
     return result[()]
 
 
-def extreme_number(
+def extreme_without_nan(
     kernel: Kernel,
     a: ArrayLike,
     axis: Axes,
@@ -250,7 +250,7 @@ def extreme_number(
     where: ArrayLike,
 ) -> Any:
     if isinstance(a, np.ma.MaskedArray) and out is None and initial is None and where is True:
-        return unmasked_extreme(kernel, a, axis, keepdims)
+        return extreme_of_masked(kernel, a, axis, keepdims)
     return review_extreme(extreme(kernel, a, axis, out, keepdims, initial, where))
 
 
@@ -316,7 +316,7 @@ def nanmax(
     where: ArrayLike = True,
 ) -> Any:
     """As numpy.nanmax: the largest element over the axes, leaving out NaN."""
-    return extreme_number(ops.nanmax, a, axis, out, keepdims, initial, where)
+    return extreme_without_nan(ops.nanmax, a, axis, out, keepdims, initial, where)
 
 
 @shortcut("nanmin", USUAL, OVER_AXES, review=review_extreme)
@@ -329,7 +329,7 @@ def nanmin(
     where: ArrayLike = True,
 ) -> Any:
     """As numpy.nanmin: the smallest element over the axes, leaving out NaN."""
-    return extreme_number(ops.nanmin, a, axis, out, keepdims, initial, where)
+    return extreme_without_nan(ops.nanmin, a, axis, out, keepdims, initial, where)
 
 
 # ---- Where the extremes are ----
@@ -385,7 +385,7 @@ def nanargmin(a: ArrayLike, axis: Axis = None, out: Out = None, *, keepdims: boo
 # ---- Truth ----
 
 
-def test_lanes(
+def reduce_truths(
     kernel: Kernel, a: ArrayLike, axis: Axes, out: Out, keepdims: bool, where: ArrayLike
 ) -> Any:
     array = as_array(a)
@@ -403,7 +403,7 @@ def all(
     where: ArrayLike = True,
 ) -> Any:
     """As numpy.all: whether every element over the axes is nonzero."""
-    return test_lanes(ops.all, a, axis, out, keepdims, where)
+    return reduce_truths(ops.all, a, axis, out, keepdims, where)
 
 
 @shortcut("any", USUAL, OVER_AXES)
@@ -416,7 +416,7 @@ def any(
     where: ArrayLike = True,
 ) -> Any:
     """As numpy.any: whether any element over the axes is nonzero."""
-    return test_lanes(ops.any, a, axis, out, keepdims, where)
+    return reduce_truths(ops.any, a, axis, out, keepdims, where)
 
 
 @shortcut("count_nonzero", USUAL, {"a": ARRAY, "axis": AXES})
