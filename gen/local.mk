@@ -243,15 +243,28 @@ EXTRA_DIST += generated/viewfold/kernels
 CLEANFILES += generated/viewfold/kernels/*.lo generated/viewfold/kernels/*.o \
   generated/viewfold/kernels/*.d generated/viewfold/kernels/.libs/*.o
 
+KERNEL_FLAGS = \
+  $(libviewfold_la_CPPFLAGS) $(CPPFLAGS) $(libviewfold_la_CFLAGS) $(KERNEL_CFLAGS) $(CFLAGS)
+
 if am__fastdepCC
-KERNEL_DEPFLAGS = -MT $@ -MD -MP -MF $(@:.lo=.d)
+KERNEL_DEPFLAGS = -MT $@ -MD -MP -MF $(basename $@).d
 endif
--include $(STOCK_KERNELS:.lo=.d)
+
+# Reading <immintrin.h> would be a sixth of the kernels' time, so it is precompiled. gcc takes this
+# file for a kernel's <viewfold/engine.h>, which no header may then include again. It passes over a
+# file that is empty or had other flags, and other compilers never look for one.
+PRECOMPILED = gen/precompiled/viewfold/engine.h.gch
+CLEANFILES += gen/precompiled/viewfold/*
+$(STOCK_KERNELS): $(PRECOMPILED)
+$(PRECOMPILED): src/include/viewfold/detail/instance.h
+	$(AM_V_CC)$(MKDIR_P) $(@D) && $(CC) $(KERNEL_FLAGS) $(KERNEL_DEPFLAGS) -fPIC -w \
+	  -include viewfold/engine.h -x c-header -o $@ $< || : >$@
+
+-include $(STOCK_KERNELS:.lo=.d) $(PRECOMPILED:.gch=.d)
 
 $(STOCK_KERNELS): %.lo: $(srcdir)/%.c
 	$(AM_V_CC)$(MKDIR_P) $(@D) && $(LIBTOOL) $(AM_V_lt) --tag=CC $(LIBTOOLFLAGS) --mode=compile $(CC) \
-	  $(libviewfold_la_CPPFLAGS) $(CPPFLAGS) $(libviewfold_la_CFLAGS) $(KERNEL_CFLAGS) $(CFLAGS) \
-	  $(KERNEL_DEPFLAGS) -c -o $@ $<
+	  -Igen/precompiled $(KERNEL_FLAGS) $(KERNEL_DEPFLAGS) -c -o $@ $<
 
 if HAVE_GENERATOR
 STOCK_STAMPS = $(STOCK_MODULES:%=gen/%.stamp)
