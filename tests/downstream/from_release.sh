@@ -53,6 +53,7 @@ mv viewfold-* tarball
 rm -rf clone
 call_a_stock_op "$work/from-clone"
 build_a_project "$work/from-clone" autotools 'autoreconf -i && ./configure && make distcheck'
+build_a_project "$work/from-clone" meson 'meson setup build && meson test -C build'
 
 # Away from its prefix, the Python module still finds the library.
 rm -rf from-clone

@@ -8,7 +8,7 @@ repository=$(cd "$(dirname "$0")/../.." && pwd)
 . "$repository/tests/downstream/common.sh"
 
 unset LD_LIBRARY_PATH PKG_CONFIG_PATH PYTHONPATH
-export PIP_NO_INDEX=1 PIP_FIND_LINKS="$work/wheels" PIP_NO_CACHE_DIR=1
+export PIP_NO_INDEX=1 PIP_FIND_LINKS="$work/wheels" PIP_CACHE_DIR="$work/pip"
 
 # new_environment FOLDER: it sees the packages of $PYTHON, which has no viewfold.
 new_environment() {
@@ -27,10 +27,12 @@ succeeds env PYTHONPATH="$repository/packaging/python" "${PYTHON:?}" -c \
 test ! -L darwin/libx.dylib || fail "a link is left"
 cmp darwin/libx.dylib darwin/libx.2.dylib
 
+# The URL names a commit, so pip keeps the wheel that it builds, and the second command copies that.
 mkdir wheels
-succeeds "${PYTHON:?}" -m pip wheel --no-build-isolation --wheel-dir wheels "git+file://$repository"
+url=git+file://$repository@$(git -C "$repository" rev-parse HEAD)
 new_environment 'to build in'
-succeeds "$python" -m pip install viewfold
+succeeds "$python" -m pip install --no-build-isolation "viewfold @ $url"
+succeeds "$python" -m pip wheel --no-build-isolation --wheel-dir wheels "viewfold @ $url"
 succeeds "$python" -c 'import viewfold.numpy; print(viewfold.numpy.sum([120, 3]))'
 said 123
 
