@@ -22,6 +22,9 @@ pytools=${VIEWFOLD_PYTOOLS:-$cache/pytools}
 # Checks against other libraries, kept outside the project.
 acceptance=$root/../shared/check
 
+# The tests then include the repeats that "make check" leaves out.
+export VIEWFOLD_THOROUGH=1
+
 # Steps run side by side, so an idle OpenMP thread must not spin.
 export OMP_WAIT_POLICY=passive
 export PYTHONDONTWRITEBYTECODE=1

@@ -7,7 +7,10 @@ case $(uname -m) in
   *) exit 77 ;;
 esac
 
-for isa in baseline avx2; do
+isas='baseline avx2'
+[ ! -r /proc/cpuinfo ] || grep -q avx512f /proc/cpuinfo || isas=baseline
+
+for isa in $isas; do
   for program in ${ISA_TESTS:?}; do
     echo "VIEWFOLD_ISA=$isa $program"
     VIEWFOLD_ISA=$isa "${top_builddir:?}/$program"

@@ -22,6 +22,8 @@ AM_TESTS_ENVIRONMENT = \
   export top_srcdir='$(abs_top_srcdir)' top_builddir='$(abs_top_builddir)' \
     CC='$(CC)' CFLAGS='$(CFLAGS)' CXX='$(CXX)' LDFLAGS='$(LDFLAGS)' LUA='$(LUA)' MAKE='$(MAKE)' \
     ISA_TESTS='$(ISA_TESTS)';
+# Tests run side by side, so an idle OpenMP thread must not spin.
+AM_TESTS_ENVIRONMENT += export OMP_WAIT_POLICY=passive;
 TEST_EXTENSIONS = .sh
 SH_LOG_COMPILER = $(SHELL)
 
@@ -44,6 +46,15 @@ slowest:
 ISA_TESTS =
 TESTS += tests/each_isa.sh
 EXTRA_DIST += tests/each_isa.sh
+
+# The large modules of those programs take minutes to compile for every set, so they get the baseline
+# alone unless VIEWFOLD_THOROUGH is set, as in CI. Their objects depend on FIXTURE_MODE, a file
+# whose name says which they got.
+FIXTURE_CPPFLAGS = $(if $(VIEWFOLD_THOROUGH),,-DVF_BASELINE_ONLY)
+FIXTURE_MODE = tests/$(if $(VIEWFOLD_THOROUGH),thorough,quick).mode
+CLEANFILES += tests/*.mode
+$(FIXTURE_MODE):
+	$(AM_V_at)$(MKDIR_P) tests && rm -f tests/*.mode && touch $@
 
 # Programs that CI runs again under ThreadSanitizer.
 THREAD_TESTS =

@@ -7,6 +7,8 @@ work=$(mktemp -d)
 trap 'rm -rf "$work"' EXIT
 # PoCL would compile each program twice, for few work items and for many.
 export POCL_CACHE_DIR="${POCL_CACHE_DIR:-$work/cache}" POCL_WORK_GROUP_SPECIALIZATION=0
+# Its optimiser takes three quarters of the time.
+[ -n "${VIEWFOLD_THOROUGH-}" ] || export POCL_EXTRA_BUILD_FLAGS=-cl-opt-disable
 # An OpenCL driver keeps its compiler's memory until the process ends.
 export ASAN_OPTIONS="${ASAN_OPTIONS-}:detect_leaks=0"
 program=${top_builddir:?}/tests/backends/test_opencl

@@ -27,8 +27,9 @@ $(tests_engine_test_lanes_OBJECTS): | tests/engine/probes.h
 # Two programs share this module.
 check_LTLIBRARIES += tests/engine/libformulas.la
 nodist_tests_engine_libformulas_la_SOURCES = tests/engine/formulas.c
-tests_engine_libformulas_la_CPPFLAGS = $(PUBLIC_CPPFLAGS) -Itests/engine
+tests_engine_libformulas_la_CPPFLAGS = $(PUBLIC_CPPFLAGS) $(FIXTURE_CPPFLAGS) -Itests/engine
 tests_engine_libformulas_la_LDFLAGS =
+$(tests_engine_libformulas_la_OBJECTS): $(FIXTURE_MODE)
 
 check_PROGRAMS += tests/engine/test_settling
 TESTS += tests/engine/test_settling
@@ -53,11 +54,12 @@ tests_engine_test_operands_SOURCES = \
   tests/engine/operand_kernels.c tests/engine/parts.h tests/engine/test_operands.c \
   tests/engine/totals.h tests/engine/weighted_median.h
 nodist_tests_engine_test_operands_SOURCES = tests/engine/operands.c
-tests_engine_test_operands_CPPFLAGS = $(AM_CPPFLAGS) -Itests/engine -I$(srcdir)/tests/engine
-$(tests_engine_test_operands_OBJECTS): | tests/engine/operands.h
+tests_engine_test_operands_CPPFLAGS = \
+  $(AM_CPPFLAGS) $(FIXTURE_CPPFLAGS) -Itests/engine -I$(srcdir)/tests/engine
+$(tests_engine_test_operands_OBJECTS): $(FIXTURE_MODE) | tests/engine/operands.h
 
 tests_engine_test_results_SOURCES = tests/engine/result_kernels.c tests/engine/test_results.c
 nodist_tests_engine_test_results_SOURCES = tests/engine/results.c
-tests_engine_test_results_CPPFLAGS = $(AM_CPPFLAGS) -Itests/engine
-$(tests_engine_test_results_OBJECTS): | tests/engine/results.h
+tests_engine_test_results_CPPFLAGS = $(AM_CPPFLAGS) $(FIXTURE_CPPFLAGS) -Itests/engine
+$(tests_engine_test_results_OBJECTS): $(FIXTURE_MODE) | tests/engine/results.h
 endif

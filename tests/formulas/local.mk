@@ -18,8 +18,8 @@ TESTS += tests/formulas/test_traps
 ISA_TESTS += tests/formulas/test_traps
 tests_formulas_test_traps_SOURCES = tests/formulas/test_traps.c tests/formulas/held.h
 nodist_tests_formulas_test_traps_SOURCES = tests/formulas/traps.c
-tests_formulas_test_traps_CPPFLAGS = $(AM_CPPFLAGS) -Itests/formulas
-$(tests_formulas_test_traps_OBJECTS): | tests/formulas/traps.h
+tests_formulas_test_traps_CPPFLAGS = $(AM_CPPFLAGS) $(FIXTURE_CPPFLAGS) -Itests/formulas
+$(tests_formulas_test_traps_OBJECTS): $(FIXTURE_MODE) | tests/formulas/traps.h
 
 LOCAL_MODULES += tests/formulas/named
 check_PROGRAMS += tests/formulas/test_named
@@ -27,8 +27,8 @@ TESTS += tests/formulas/test_named
 ISA_TESTS += tests/formulas/test_named
 tests_formulas_test_named_SOURCES = tests/formulas/test_named.c tests/formulas/held.h
 nodist_tests_formulas_test_named_SOURCES = tests/formulas/named.c
-tests_formulas_test_named_CPPFLAGS = $(AM_CPPFLAGS) -Itests/formulas
-$(tests_formulas_test_named_OBJECTS): | tests/formulas/named.h
+tests_formulas_test_named_CPPFLAGS = $(AM_CPPFLAGS) $(FIXTURE_CPPFLAGS) -Itests/formulas
+$(tests_formulas_test_named_OBJECTS): $(FIXTURE_MODE) | tests/formulas/named.h
 
 if HAVE_PYTHON
 TESTS += tests/formulas/random_axes.sh

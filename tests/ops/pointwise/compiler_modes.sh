@@ -23,8 +23,9 @@ for compiler in "$CC" $(command -v clang); do
 done
 
 echo 'int x;' | $CC -mfpmath=387 -fsyntax-only -x c - || exit 0 # Only gcc on x86 has that mode.
-$CC $flags ${CFLAGS-} ${CPPFLAGS-} -O1 -mfpmath=387 -c -o "$work/layer.o" "$top_builddir/$here/layer.c"
+$CC $flags ${CFLAGS-} ${CPPFLAGS-} -O1 -mfpmath=387 -DVF_BASELINE_ONLY -c -o "$work/layer.o" \
+  "$top_builddir/$here/layer.c"
 $CC $flags ${CFLAGS-} -o "$work/test" "$top_srcdir/$here/test_vector_math.c" "$work/layer.o" \
   "$top_builddir/tests/support/.libs/libsupport.a" ${LDFLAGS-} -L"$top_builddir/.libs" \
   -Wl,-rpath,"$top_builddir/.libs" -lviewfold -lcmocka -lm
-VIEWFOLD_ISA=baseline "$work/test"
+VIEWFOLD_ISA=baseline "$work/test" # 32-bit x86 has no other set.

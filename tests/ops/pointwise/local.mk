@@ -23,6 +23,6 @@ tests_ops_pointwise_test_vector_math_SOURCES = \
   tests/ops/pointwise/test_vector_math.c tests/ops/pointwise/layer_functions.h
 nodist_tests_ops_pointwise_test_vector_math_SOURCES = tests/ops/pointwise/layer.c
 tests_ops_pointwise_test_vector_math_CPPFLAGS = \
-  $(AM_CPPFLAGS) -Itests/ops/pointwise -I$(srcdir)/tests/ops/pointwise
-$(tests_ops_pointwise_test_vector_math_OBJECTS): | tests/ops/pointwise/layer.h
+  $(AM_CPPFLAGS) $(FIXTURE_CPPFLAGS) -Itests/ops/pointwise -I$(srcdir)/tests/ops/pointwise
+$(tests_ops_pointwise_test_vector_math_OBJECTS): $(FIXTURE_MODE) | tests/ops/pointwise/layer.h
 endif
