@@ -87,6 +87,11 @@ bool vfpy_start_remembering(vfpy_overload *overload) {
   return overload->last || PyErr_NoMemory();
 }
 
+static void keep_key(vfpy_last_call *last, const call_key *key) {
+  last->key.length = key->length;
+  for (int i = 0; i < key->length; i++) last->key.words[i] = key->words[i];
+}
+
 static void forget(vfpy_last_call *last) {
   vf_free_prepared(last->prepared);
   last->prepared = NULL;
@@ -120,7 +125,7 @@ static void prepare(const vfpy_overload *overload, const call_key *key, const vf
   PyObject *shape_and_dtype = is_scalar ? NULL : vfpy_shape_and_dtype(result);
   PyErr_Clear();
   forget(last);
-  last->key = *key;
+  keep_key(last, key);
   last->was_repeated = true;
   last->shape_and_dtype = shape_and_dtype;
   last->result = (vfpy_elements){NULL, vf_numel(result), dtype};
@@ -135,7 +140,7 @@ void vfpy_remember(const vfpy_overload *overload, PyObject *const *given, const 
   if (!last || !make_key(&key, overload, given)) return;
   if (!same_key(&key, &last->key)) {
     if (last->was_repeated) forget(last);
-    last->key = key;
+    keep_key(last, &key);
   } else if (!last->was_repeated && are_read_in_place(overload, given, values)) {
     prepare(overload, &key, values, result);
   }

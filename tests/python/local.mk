@@ -9,6 +9,7 @@ PYTHON_TESTS = \
   tests/python/test_library.py \
   tests/python/test_numpy.py \
   tests/python/test_numpy_moving.py \
+  tests/python/test_numpy_repeats.py \
   tests/python/test_numpy_rules.py \
   tests/python/test_robustness.py \
   tests/python/test_stubs.py \
