@@ -17,6 +17,7 @@ local folds = {}
 ---@field start Node
 ---@field step Node
 ---@field merge Node
+---@field is_plain boolean? it merges by the one operation that its step has
 
 -- How each plain reduction starts, and how it takes in one more value.
 local FOLDS = {
@@ -58,7 +59,7 @@ local function fold_fields(g, node)
     end
   end
   field.step = node.fuses and rounding.fused(g, node[1], field.own) or combine(node[1])
-  field.merge = combine(field.other)
+  field.merge, field.is_plain = combine(field.other), true
   return { field }
 end
 
@@ -113,8 +114,11 @@ local function moment_fields(g, node)
   tally.step = g:apply("add", seen, one)
   local shifted = g:apply("sub", node[1], origin.step)
   local deviation = g:apply("sub", shifted, offset.own)
-  offset.step = plus_product(offset.own, deviation, g:apply("div", one, tally.step))
-  squares.step = plus_product(squares.own, deviation, g:apply("sub", shifted, offset.step))
+  local share = g:apply("div", one, tally.step)
+  offset.step = plus_product(offset.own, deviation, share)
+  -- This spares the registers that `shifted` would hold, and is still NaN for an infinity.
+  local from_new_mean = plus_product(deviation, deviation, g:apply("neg", share))
+  squares.step = plus_product(squares.own, deviation, from_new_mean)
 
   origin.merge, tally.merge = origin.own, g:apply("add", tally.own, tally.other)
   local origins = g:apply("sub", origin.other, origin.own)

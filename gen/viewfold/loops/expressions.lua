@@ -28,8 +28,9 @@ local NAMELESS = tables.set([[
 
 -- The variables of the loops.
 local TAKEN = [[
-  at before block column columns first gap group grouped index item k keeps lane lanes leaf other
-  part position row saved scratch seen shared state states stretch_end vector work
+  at before block column columns first gap group grouped index item k keeps lane lanes leaf
+  of_group of_stretch other part position row saved scratch seen shared state states stretch_end
+  vector work
 ]]
 
 ---@class Writer

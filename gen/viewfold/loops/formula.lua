@@ -238,6 +238,18 @@ local function settling_folds(pass, step)
   return not reads_on and #(step.saves or {}) == 0 and #folds <= MOST_SETTLING and folds or nil
 end
 
+--- A group of states with several members, beside a group of each stream, may not fit sixteen
+--- registers. One state for the whole group costs a merge in each step, so that must be cheap.
+---@param fields Field[]
+---@param vectors integer those that each step holds
+---@return boolean
+local function gains_from_one_state(fields, vectors)
+  local merges_slowly = tables.any(fields, function(field)
+    return not field.is_plain
+  end)
+  return #fields > 1 and vectors > 3 and not merges_slowly
+end
+
 ---@param pass Pass
 ---@param outputs Returned[] the results per lane that it gives
 ---@return Fold
@@ -255,6 +267,7 @@ function Lowering:fold(pass, outputs)
     fold.settles = settling_folds(pass, fold.step)
     local vectors = #pass.fields + #fold.step.reads
     fold.group, fold.cost = group_for(pass.roots, vectors)
+    fold.by_group = fold.group > 1 and gains_from_one_state(pass.fields, vectors)
     fold.step.takes_pairs = self.has_one_loop and gains_from_pairs(fold, vectors)
   end
   return fold

@@ -149,6 +149,38 @@ local function absorb_stretches(kernel, fold)
   )
 end
 
+--- Takes the place of `absorb_stretches` where a group of states would not fit the registers. One
+--- fresh state absorbs a group's vectors in turn, and merges into the stretch's. Only that merge
+--- waits for the group before, so the processor still overlaps the groups.
+---@param kernel Kernel
+---@param fold Fold
+---@return IRStatement
+local function absorb_group_by_group(kernel, fold)
+  local type = visit.state(fold)
+  local group = in_row(column, "of_group")
+  group.count, group.index = "group", runtime("positions_on", "block", "index", k)
+  return loop(
+    "serial",
+    "first",
+    { 0, "grouped", runtime("stretch", "group") },
+    ir.buffer(type, "of_stretch"),
+    scoped(fold.start, in_row("first", "of_stretch")),
+    let("int", "stretch_end", runtime("end_of_stretch", "first", "grouped", "group")),
+    variable("ivec", "index", vectors.positions("first")),
+    loop(
+      "vector",
+      "column",
+      { "first", "stretch_end", "group" * WIDTH },
+      ir.buffer(type, "of_group"),
+      scoped(fold.start, in_row(column, "of_group")),
+      visit.at(fold.step, group),
+      visit.merge(kernel, fold, "of_stretch", "of_group"),
+      assign("index", runtime("positions_on", "block", "index", "group"))
+    ),
+    visit.merge(kernel, fold, "state", "of_stretch")
+  )
+end
+
 --- The slots that the last vector shares with the one before it keep the state that they had.
 ---@param kernel Kernel
 ---@param fold Fold
@@ -167,7 +199,7 @@ function vectors.absorb_rows(kernel, fold)
       spread_lane(kernel),
       ir.buffer(type, "state"),
       scoped(fold.start, in_row(0, state, 0)),
-      absorb_stretches(kernel, fold),
+      (fold.by_group and absorb_group_by_group or absorb_stretches)(kernel, fold),
       each_single(
         let(type, "before", state),
         visit.at(fold.step, in_row("at", state, runtime("vector_at", column))),

@@ -32,6 +32,7 @@ local visit = {}
 ---@field members table[]|false|nil of its state; false if that is the header's
 ---@field group integer? how many vectors its loop takes at once
 ---@field cost integer? of a step, roughly in instructions; nil if it is not known
+---@field by_group boolean? along rows, a group of vectors goes into one state, and not one each
 ---@field settles ("any"|"all")[]? the fold of each member, if the pass may stop early
 ---@field finish Work
 ---@field carries table[] the members of a lane that `finish` sets

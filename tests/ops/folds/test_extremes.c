@@ -136,6 +136,16 @@ static void variance_keeps_its_digits_far_from_zero(void **state) {
   check("var", VF_FLOAT64, IN_BLOCKS(500, -9e15, -9e15 + 2), 1000.0 / 999);
 }
 
+static void the_variance_of_an_infinity_is_nan_wherever_it_lies(void **state) {
+  (void)state;
+  FOR_EACH_RANGE(dtype) {
+    for (int64_t n = 1; n < 100; n *= 2) {
+      check("var", dtype, IN_BLOCKS(n, 1, 2, 3, INF), NAN);
+      check("var", dtype, IN_BLOCKS(n, 1, -INF, 2, 3), NAN);
+    }
+  }
+}
+
 static void exponentials_take_infinities_and_nan(void **state) {
   (void)state;
   FOR_EACH_RANGE(dtype) {
@@ -232,6 +242,7 @@ int main(void) {
       cmocka_unit_test(products_survive_any_order_of_factors),
       cmocka_unit_test(deviations_need_no_square_that_fits),
       cmocka_unit_test(variance_keeps_its_digits_far_from_zero),
+      cmocka_unit_test(the_variance_of_an_infinity_is_nan_wherever_it_lies),
       cmocka_unit_test(exponentials_take_infinities_and_nan),
       cmocka_unit_test(float32_does_not_drift_on_a_long_axis),
       cmocka_unit_test(a_count_passes_32_bits),
