@@ -24,6 +24,9 @@ local LEAST_ROWS = 32
 -- A sum of more terms spends little of its time on adding up slots.
 local MOST_TERMS = 256
 
+-- Each step of a panel is in another row of the matrix, where no processor prefetches by itself.
+local STEPS_AHEAD = 16
+
 --- Transposes the part of a value that a block of rows reads, and lets the site read that.
 ---@param site NestSite
 ---@param sum Sum
@@ -122,8 +125,10 @@ function panels.load(site, sum, node, column)
   local has_more = ir.index("gt", ir.of(last) - first, ir.runtime("group", sum.sizes[rows]))
   local loading = ir.assign(name, access.load(site, kernel.places[node], {}, "vec"))
   local is_first = ir.index("eq", kernel:name(rows, "tile"), first)
-  local choice =
-    ir.when(is_first, { loading, ir.when(has_more, ir.assign(item, name)) }, ir.assign(name, item))
+  local asking = not sum.task.is_gathered
+    and access.prefetch(site, kernel.places[node], sum.inner[#sum.inner], STEPS_AHEAD)
+  local packing = ir.all(asking, loading, ir.when(has_more, ir.assign(item, name)))
+  local choice = ir.when(is_first, packing, ir.assign(name, item))
   return { ir.buffer("vec", name), choice }, values.of("vec", name)
 end
 
