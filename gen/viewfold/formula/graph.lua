@@ -290,12 +290,28 @@ end
 
 local MOST_MULTIPLIED = 8
 
+--- A power of integers stays one, so that it can be exact wherever its digits would be.
+---@param base number
+---@param power number
+---@return number
+local function power_of_constants(base, power)
+  local rounded, exact = base ^ power, 1
+  local of_integers = math.type(base) == "integer" and math.type(power) == "integer"
+  if not of_integers or power < 0 or power > 63 or math.abs(rounded) >= 2 ^ 63 then
+    return rounded
+  end
+  for _ = 1, power do
+    exact = exact * base
+  end
+  return exact
+end
+
 -- The exponents that need no logarithm. As in PyTorch, a square root gives NaN for -inf.
 function REWRITES.pow(g, a, b)
   local power = is_literal(b) and b.value
   local whole = power and math.tointeger(power)
   if power and is_literal(a) and not g.integers then
-    return g:literal(a.value ^ power)
+    return g:literal(power_of_constants(a.value, power), "number")
   elseif whole == 1 then
     return g.integers and a.scalar and a or g:as(a, "number")
   elseif whole and whole > 1 and whole <= MOST_MULTIPLIED then
