@@ -108,7 +108,7 @@ vfm_loops_entry(<|    .lane = VF_OWN(lane),
 
 m4_define(<|vfm_vector_section|>,
 <|#define VF_CONVERTS vfm_if(vfm_op(is_wide), <|vfm_if(vfm_op(scan), VF_HALF_WIDTH, <|(VF_HALF_WIDTH | VF_SHORT_FLOATS)|>)|>,
-  <|vfm_if(vfm_op(scan), 0, VF_SHORT_FLOATS)|>)
+  <|vfm_if(vfm_op(scan), 0, <|vfm_if(vfm_op(stores_bytes), <|(VF_SHORT_FLOATS | VF_BYTE_RESULTS)|>, VF_SHORT_FLOATS)|>)|>)
 
 vfm_if(vfm_op(formula), <|VF_BEGIN_FORMULA|>, <|vfm_context
 vfm_included_header<||>vfm_case(vfm_op(kernel), fold, <|VF_CHECK_STATE(vf_state);|>)|>)

@@ -40,6 +40,19 @@ op "quantize" (described {
   ]],
 })
 
+pointwise "as_bytes" (described {
+  returns = { "int8 low", "uint8 high" },
+  formula = "low = self  high = self",
+})
+
+op "cycle" (described {
+  params = { "int start" },
+  dim_offset = 1,
+  reduce = false,
+  returns = { "int64 result" },
+  formula = "(index + start) % 2^4 + (index & 2^1)",
+})
+
 op "find" (described {
   params = { { "tensor target", dtype = "int64", per_lane = true } },
   returns = { "hits", "int64 next", "int64 square" },

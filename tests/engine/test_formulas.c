@@ -157,6 +157,39 @@ static void a_result_per_lane_keeps_its_axes(void **state) {
   release_all(x, values, step);
 }
 
+static void assert_is_cast(vf_tensor *actual, const vf_tensor *x) {
+  vf_tensor *expected;
+  assert_ok(vf_cast(&expected, x, vf_dtype_of(actual)));
+  assert_memory_equal(vf_data(actual), vf_data(expected), (size_t)vf_numel(x));
+  release_all(actual, expected);
+}
+
+static void results_of_bytes_saturate_as_a_cast_does(void **state) {
+  (void)state;
+  static const float values[] = {
+      NAN,     INFINITY, -INFINITY, 3e9F, -3e9F, 255.9F, 256,    127.9F, 128,
+      -128.9F, -129,     -0.9F,     0.9F, -1,    200.5F, -77.5F, 42,
+  };
+  static const int64_t lengths[] = {1, 8, 17, 67, 5003};
+  for (size_t l = 0; l < sizeof lengths / sizeof *lengths; l++) {
+    vf_tensor *x = counting(VF_FLOAT32, VF_INTS(lengths[l])), *low, *high;
+    for (int64_t i = 0; i < lengths[l]; i++)
+      ((float *)vf_data(x))[i] = values[i % (int64_t)(sizeof values / sizeof *values)];
+    assert_ok(fx_as_bytes(&low, &high, x));
+    assert_is_cast(low, x);
+    assert_is_cast(high, x);
+    vf_release(x);
+  }
+}
+
+static void a_power_of_whole_constants_is_exact(void **state) {
+  (void)state;
+  vf_tensor *x = counting(VF_FLOAT32, VF_INTS(3)), *y;
+  assert_ok(fx_cycle(&y, x, 1 << 24, VF_ALL_AXES));
+  assert_values(y, 0, 1, 4);
+  release_all(x, y);
+}
+
 static void integers_stay_exact_past_24_bits(void **state) {
   (void)state;
   const double odd = 0x1p24 + 1;
@@ -304,6 +337,8 @@ int main(void) {
       cmocka_unit_test(an_out_call_uses_no_heap),
       cmocka_unit_test(the_allocation_of_many_totals_may_fail),
       cmocka_unit_test(a_result_per_lane_keeps_its_axes),
+      cmocka_unit_test(results_of_bytes_saturate_as_a_cast_does),
+      cmocka_unit_test(a_power_of_whole_constants_is_exact),
       cmocka_unit_test(integers_stay_exact_past_24_bits),
       cmocka_unit_test(an_empty_amax_is_refused_unless_it_is_allowed),
       cmocka_unit_test(an_absent_float_reads_as_nan),

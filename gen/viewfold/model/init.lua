@@ -23,7 +23,7 @@ model.PRIVATE = tables.set([[
   always_wide axis_list compares computed_length computed_max counts_lane device exact_params
   formula_lines has_device_code has_values is_plain_view is_wide length_amount loops names numbers
   operand operands plans_keepdim reach requested required rows seed_bit stock_backward
-  stock_backward_all stream taking named_axes nests has_nests refuses_empty
+  stock_backward_all stores_bytes stream taking named_axes nests has_nests refuses_empty
   refusal beyond_stock stock_module shapes enumerators
 ]])
 
@@ -352,6 +352,9 @@ local function add_kernel_fields(record, op)
     return (op.has_vectors or op.header) and { name = number }
   end)
   record.is_wide = (op.wide or op.integers) and op.has_vectors or false
+  record.stores_bytes = compiled ~= nil and tables.any(op.results, function(result)
+    return result.dtype == "int8" or result.dtype == "uint8"
+  end)
   record.nests = compiled and compiled.nests and write_nests.kernel(op) or false
   record.loops = op.has_vectors and not record.nests and loops.for_host(op)
   record.counts_lane = op.kernel == "fold"

@@ -53,12 +53,13 @@ static inline bool vf_is_of_numbers(const vf_loops *loops, int s) {
 
 /* Whether the loops convert a stream of numbers from this dtype as they load it. */
 static inline bool vf_can_load(const vf_loops *loops, vf_dtype dtype) {
-  return loops->converts >> dtype & 1;
+  return loops->converts >> dtype & 1 && vf_item_bytes(dtype) > 1;
 }
 
-/* Where the range is watched, a result is narrowed outside the loops, unless it is to bfloat16:
- * that is integer arithmetic, and raises no flag. */
+/* Where the range is watched, a result is narrowed outside the loops, unless it is to bfloat16 or
+ * to bytes: those raise neither of the flags. */
 static inline bool vf_can_store(const vf_kernel *kernel, const vf_loops *loops, vf_dtype dtype) {
+  if (vf_item_bytes(dtype) == 1) return loops->converts >> dtype & 1;
   return vf_can_load(loops, dtype) && vf_is_float(dtype) == vf_is_float(loops->numbers) &&
          (!kernel->watches_range || dtype == VF_BFLOAT16);
 }

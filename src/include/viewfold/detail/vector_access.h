@@ -118,6 +118,45 @@ VF_INLINE void VF_VEC(store_float16)(VF_VEC(halves) * items, vf_vec x) {
 }
 #endif
 
+/* ---- Bytes ----
+ * Only a formula that declares a result of int8 or uint8 stores these, and none loads them. */
+
+#undef VF_BYTE_RESULTS
+#define VF_BYTE_RESULTS (VF_HAS_BFLOAT16 ? 1U << VF_INT8 | 1U << VF_UINT8 : 0)
+
+#if VF_HAS_BFLOAT16
+/* Converts as a cast does: toward zero, within the ends of the dtype, and NaN to 0. */
+VF_INLINE vf_ivec VF_VEC(within_a_byte)(vf_vec x, bool is_signed) {
+  const vf_vec low = vf_vec_of(is_signed ? INT8_MIN : 0), high = low + UINT8_MAX;
+  const vf_vec number = vf_vec_select(vf_vec_is_nan(x), vf_vec_of(0), x);
+  return __builtin_convertvector(vf_vec_min(vf_vec_max(number, low), high), vf_ivec);
+}
+
+/* Stores `count` vectors: 1, 2 or 4. */
+VF_INLINE void VF_VEC(store_bytes)(uint8_t *items, const vf_vec *x, int count, bool is_signed) {
+#define VF_BYTE_AT(k) VF_VEC(within_a_byte)(x[(k) % count], is_signed)
+#if VF_ISA_BYTES == 32
+  /* Each pack works on the two halves of its vectors apart, which the last step puts in order. */
+  const __m256i a = _mm256_packs_epi32((__m256i)VF_BYTE_AT(0), (__m256i)VF_BYTE_AT(1));
+  const __m256i b = _mm256_packs_epi32((__m256i)VF_BYTE_AT(2), (__m256i)VF_BYTE_AT(3));
+  const __m256i packed = is_signed ? _mm256_packs_epi16(a, b) : _mm256_packus_epi16(a, b);
+  const __m256i stored =
+      _mm256_permutevar8x32_epi32(packed, _mm256_setr_epi32(0, 4, 1, 5, 2, 6, 3, 7));
+  memcpy(items, &stored, (size_t)count * VF_WIDTH);
+#else
+  /* Narrowing in two steps keeps gcc from moving each slot by itself. */
+  typedef uint8_t bytes __attribute__((vector_size(VF_WIDTH)));
+  VF_UNROLL
+  for (int k = 0; k < count; k++) {
+    const bytes stored =
+        __builtin_convertvector(__builtin_convertvector(VF_BYTE_AT(k), VF_VEC(halves)), bytes);
+    memcpy(items + k * VF_WIDTH, &stored, sizeof stored);
+  }
+#endif
+#undef VF_BYTE_AT
+}
+#endif
+
 /* ---- Vectors of a stream ----
  * `count` and `converts`, which is as in vf_loops, are constants. */
 
@@ -188,6 +227,12 @@ VF_INLINE void VF_VEC(store_vecs)(vf_port port, int64_t row, int64_t column, con
     return;
   }
 #if VF_HAS_BFLOAT16
+  if (converts & VF_BYTE_RESULTS && port.right == 1) {
+    VF_UNROLL
+    for (int k = 0; k < count; k += 4)
+      VF_VEC(store_bytes)(VF_ITEMS(uint8_t), x + k, count < 4 ? count : 4, port.format == VF_INT8);
+    return;
+  }
   VF_VEC(halves) *items = (VF_VEC(halves) *)data;
 #if VF_HAS_FLOAT16
   if (port.format == VF_FLOAT16) {
