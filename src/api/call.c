@@ -45,6 +45,8 @@ vf_status vf_dispatch_view(vf_tensor **result, const vf_op *op, const vf_tensor 
 static vf_status check_unwanted(const vf_op *op, unsigned unwanted, const char *what) {
   const int count = op->info.result_count;
   if (!unwanted || (op->gradient_of && unwanted != (1U << count) - 1)) return VF_OK;
+  if (op->gradient_of && count > 1)
+    return vf_error(VF_ERR_ARGUMENT, "the %s for each gradient is NULL, but one must be wanted", what);
   int first = 0;
   while (!(unwanted >> first & 1)) first++;
   return vf_error(VF_ERR_ARGUMENT, "the %s for %s is NULL", what,

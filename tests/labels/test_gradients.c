@@ -36,7 +36,7 @@ static void a_gradient_whose_place_is_null_is_left_out(void **state) {
     assert_ok(vf_fill_(of_w, VF_SCALAR(0)));
     assert_ok(vf_matmul_backward_out(NULL, of_w, x, grad, w));
     assert_values(of_w, 2, 3);
-    assert_fails(VF_ERR_ARGUMENT, "the place for grad_self is NULL",
+    assert_fails(VF_ERR_ARGUMENT, "the place for each gradient is NULL, but one must be wanted",
                  vf_matmul_backward(NULL, NULL, x, grad, w));
     assert_fails(VF_ERR_ARGUMENT, "the place for max is NULL",
                  vf_aminmax(&of_x, NULL, x, VF_ALL_AXES, false));

@@ -41,7 +41,7 @@ class Tensors(TestCase):
         results = vf.matmul_backward(x, grad, w, out=(None, out))
         self.assertIsNone(results.grad_self)
         self.assertHolds(results.grad_other, [[30], [41], [52]])
-        with self.assertRefused(vf.ArgumentError, "the tensor for grad_self is NULL"):
+        with self.assertRefused(vf.ArgumentError, "the tensor for each gradient is NULL"):
             vf.matmul_backward(x, grad, w, out=(None, None))
 
     def test_dim_cannot_be_none(self):

@@ -226,8 +226,9 @@ function formula.compile(op, report, is_one_item)
   end
   local outputs = make_outputs(op, scope, nodes)
   local roots = tables.pluck(outputs, "node")
-  if #graph.needed(roots) > MAX_NODES * (op.derived and 8 or 1) then
-    complain(1, "it has more than %d operations, which is the limit", MAX_NODES)
+  local most_nodes = MAX_NODES * (op.derived and 8 or 1)
+  if #graph.needed(roots) > most_nodes then
+    complain(1, "it has more than %d operations, which is the limit", most_nodes)
   end
   if not sound then
     return nil
