@@ -18,6 +18,14 @@ dist_man_MANS = packaging/viewfold.1
 nobase_pkgdata_DATA = $(INSTALLED_GENERATOR) $(JOINED_SOURCES)
 CLEANFILES += packaging/viewfold
 
+# The generator reads whole folders, so another release's files must not stay in them. Naming the
+# target through a variable keeps Automake from leaving out its own rule.
+GENERATOR_INSTALL = install-nobase_pkgdataDATA
+PHONY_TARGETS += remove-installed-generator
+$(GENERATOR_INSTALL): remove-installed-generator
+remove-installed-generator:
+	for folder in gen/viewfold src templates; do rm -rf "$(DESTDIR)$(pkgdatadir)/$$folder"; done
+
 packaging/viewfold: bin/viewfold Makefile
 	$(AM_V_GEN)sed "s|^generator=.*|generator='$(BIN_TO_DATA)/viewfold/gen'|" bin/viewfold >$@.tmp \
 	  && chmod +x $@.tmp && mv $@.tmp $@

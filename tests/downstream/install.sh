@@ -5,6 +5,11 @@
 skip_without pkg-config
 install_into "a prefix, m'oved"
 
+# Installing over another release leaves none of its templates, which the generator would read.
+touch "$pkgdatadir/templates/c/stale.m4"
+succeeds "${MAKE:?}" -C "${top_builddir:?}" install-nobase_pkgdataDATA DESTDIR="$root"
+test ! -e "$pkgdatadir/templates/c/stale.m4" || fail "an old template stayed"
+
 missing=$(cd "$top_srcdir" && find gen templates -name '*.lua' -o -name '*.m4' -o -path '*/new/*.in' |
   while read -r file; do test -f "$pkgdatadir/$file" || echo "$file"; done)
 test -z "$missing" || fail "not installed: $missing"
