@@ -74,9 +74,10 @@ VF_FORMULA_LOOP void VF_OWN(pass1_rows)(const vf_block *block) {
           const vf_vec t1 = vf_vec_of(seen) + vf_vec_of(1);
           const vf_vec shifted = self[k] - states[k].origin1;
           const vf_vec deviation = shifted - states[k].offset1;
-          const vf_vec t2 = vf_vec_fma(deviation, vf_vec_of(1) / t1, states[k].offset1);
-          states[k].offset1 = t2;
-          states[k].squares1 = vf_vec_fma(deviation, shifted - t2, states[k].squares1);
+          const vf_vec t2 = vf_vec_of(1) / t1;
+          states[k].offset1 = vf_vec_fma(deviation, t2, states[k].offset1);
+          states[k].squares1 = vf_vec_fma(deviation, vf_vec_fma(deviation, -t2, deviation),
+                                          states[k].squares1);
           states[k].tally1 = t1;
         }
         seen = seen + 1;
@@ -95,9 +96,9 @@ VF_FORMULA_LOOP void VF_OWN(pass1_rows)(const vf_block *block) {
       const vf_vec t1 = vf_vec_of(vf_vector_at(column)) + vf_vec_of(1);
       const vf_vec shifted = self - state.origin1;
       const vf_vec deviation = shifted - state.offset1;
-      const vf_vec t2 = vf_vec_fma(deviation, vf_vec_of(1) / t1, state.offset1);
-      state.offset1 = t2;
-      state.squares1 = vf_vec_fma(deviation, shifted - t2, state.squares1);
+      const vf_vec t2 = vf_vec_of(1) / t1;
+      state.offset1 = vf_vec_fma(deviation, t2, state.offset1);
+      state.squares1 = vf_vec_fma(deviation, vf_vec_fma(deviation, -t2, deviation), state.squares1);
       state.tally1 = t1;
       if (at < column) vf_restore_slots(&state, &before, sizeof state, column - at);
     }
@@ -134,9 +135,10 @@ VF_FORMULA_LOOP void VF_OWN(pass1_columns)(const vf_block *block) {
         const vf_vec t1 = vf_vec_of(block->seen + row) + vf_vec_of(1);
         const vf_vec shifted = self[k] - states[k].origin1;
         const vf_vec deviation = shifted - states[k].offset1;
-        const vf_vec t2 = vf_vec_fma(deviation, vf_vec_of(1) / t1, states[k].offset1);
-        states[k].offset1 = t2;
-        states[k].squares1 = vf_vec_fma(deviation, shifted - t2, states[k].squares1);
+        const vf_vec t2 = vf_vec_of(1) / t1;
+        states[k].offset1 = vf_vec_fma(deviation, t2, states[k].offset1);
+        states[k].squares1 = vf_vec_fma(deviation, vf_vec_fma(deviation, -t2, deviation),
+                                        states[k].squares1);
         states[k].tally1 = t1;
       }
     }
@@ -160,9 +162,9 @@ VF_FORMULA_LOOP void VF_OWN(pass1_columns)(const vf_block *block) {
       const vf_vec t1 = vf_vec_of(block->seen + row) + vf_vec_of(1);
       const vf_vec shifted = self - state.origin1;
       const vf_vec deviation = shifted - state.offset1;
-      const vf_vec t2 = vf_vec_fma(deviation, vf_vec_of(1) / t1, state.offset1);
-      state.offset1 = t2;
-      state.squares1 = vf_vec_fma(deviation, shifted - t2, state.squares1);
+      const vf_vec t2 = vf_vec_of(1) / t1;
+      state.offset1 = vf_vec_fma(deviation, t2, state.offset1);
+      state.squares1 = vf_vec_fma(deviation, vf_vec_fma(deviation, -t2, deviation), state.squares1);
       state.tally1 = t1;
     }
     saved[vector] = state;

@@ -121,9 +121,10 @@ VF_FORMULA_LOOP void VF_OWN(pass1_rows)(const vf_block *block) {
           const vf_vec t8 = vf_vec_of(seen) + vf_vec_of(1);
           const vf_vec shifted = self[k] - states[k].origin1;
           const vf_vec deviation = shifted - states[k].offset1;
-          const vf_vec t9 = vf_vec_fma(deviation, vf_vec_of(1) / t8, states[k].offset1);
-          states[k].offset1 = t9;
-          states[k].squares1 = vf_vec_fma(deviation, shifted - t9, states[k].squares1);
+          const vf_vec t9 = vf_vec_of(1) / t8;
+          states[k].offset1 = vf_vec_fma(deviation, t9, states[k].offset1);
+          states[k].squares1 = vf_vec_fma(deviation, vf_vec_fma(deviation, -t9, deviation),
+                                          states[k].squares1);
           states[k].tally1 = t8;
           states[k].sum1 = states[k].sum1 + vf_vec_weigh(grad[k], weight[k]);
           states[k].sum2 = states[k].sum2 + grad_grad_self[k];
@@ -149,9 +150,9 @@ VF_FORMULA_LOOP void VF_OWN(pass1_rows)(const vf_block *block) {
       const vf_vec t8 = vf_vec_of(vf_vector_at(column)) + vf_vec_of(1);
       const vf_vec shifted = self - state.origin1;
       const vf_vec deviation = shifted - state.offset1;
-      const vf_vec t9 = vf_vec_fma(deviation, vf_vec_of(1) / t8, state.offset1);
-      state.offset1 = t9;
-      state.squares1 = vf_vec_fma(deviation, shifted - t9, state.squares1);
+      const vf_vec t9 = vf_vec_of(1) / t8;
+      state.offset1 = vf_vec_fma(deviation, t9, state.offset1);
+      state.squares1 = vf_vec_fma(deviation, vf_vec_fma(deviation, -t9, deviation), state.squares1);
       state.tally1 = t8;
       state.sum1 = state.sum1 + vf_vec_weigh(grad, weight);
       state.sum2 = state.sum2 + grad_grad_self;
@@ -210,9 +211,10 @@ VF_FORMULA_LOOP void VF_OWN(pass1_columns)(const vf_block *block) {
         const vf_vec t8 = vf_vec_of(block->seen + row) + vf_vec_of(1);
         const vf_vec shifted = self[k] - states[k].origin1;
         const vf_vec deviation = shifted - states[k].offset1;
-        const vf_vec t9 = vf_vec_fma(deviation, vf_vec_of(1) / t8, states[k].offset1);
-        states[k].offset1 = t9;
-        states[k].squares1 = vf_vec_fma(deviation, shifted - t9, states[k].squares1);
+        const vf_vec t9 = vf_vec_of(1) / t8;
+        states[k].offset1 = vf_vec_fma(deviation, t9, states[k].offset1);
+        states[k].squares1 = vf_vec_fma(deviation, vf_vec_fma(deviation, -t9, deviation),
+                                        states[k].squares1);
         states[k].tally1 = t8;
         states[k].sum1 = states[k].sum1 + vf_vec_weigh(grad[k], weight[k]);
         states[k].sum2 = states[k].sum2 + grad_grad_self[k];
@@ -246,9 +248,9 @@ VF_FORMULA_LOOP void VF_OWN(pass1_columns)(const vf_block *block) {
       const vf_vec t8 = vf_vec_of(block->seen + row) + vf_vec_of(1);
       const vf_vec shifted = self - state.origin1;
       const vf_vec deviation = shifted - state.offset1;
-      const vf_vec t9 = vf_vec_fma(deviation, vf_vec_of(1) / t8, state.offset1);
-      state.offset1 = t9;
-      state.squares1 = vf_vec_fma(deviation, shifted - t9, state.squares1);
+      const vf_vec t9 = vf_vec_of(1) / t8;
+      state.offset1 = vf_vec_fma(deviation, t9, state.offset1);
+      state.squares1 = vf_vec_fma(deviation, vf_vec_fma(deviation, -t9, deviation), state.squares1);
       state.tally1 = t8;
       state.sum1 = state.sum1 + vf_vec_weigh(grad, weight);
       state.sum2 = state.sum2 + grad_grad_self;
@@ -321,14 +323,16 @@ VF_FORMULA_LOOP void VF_OWN(pass2_rows)(const vf_block *block) {
     state.sum5 = vf_vec_of(0);
     state.sum6 = vf_vec_of(0);
     for (int64_t first = 0; first < grouped; first += vf_stretch(group)) {
-      VF_OWN(state2) states[group];
-      VF_UNROLL for (int k = 0; k < group; k++) {
-        states[k].sum4 = vf_vec_of(0);
-        states[k].sum5 = vf_vec_of(0);
-        states[k].sum6 = vf_vec_of(0);
-      }
+      VF_OWN(state2) of_stretch;
+      of_stretch.sum4 = vf_vec_of(0);
+      of_stretch.sum5 = vf_vec_of(0);
+      of_stretch.sum6 = vf_vec_of(0);
       const int64_t stretch_end = vf_end_of_stretch(first, grouped, group);
       for (int64_t column = first; column < stretch_end; column += group * VF_WIDTH) {
+        VF_OWN(state2) of_group;
+        of_group.sum4 = vf_vec_of(0);
+        of_group.sum5 = vf_vec_of(0);
+        of_group.sum6 = vf_vec_of(0);
         vf_vec self[group];
         vf_vec grad_grad_self[group];
         vf_vec grad_grad_weight[group];
@@ -342,19 +346,15 @@ VF_FORMULA_LOOP void VF_OWN(pass2_rows)(const vf_block *block) {
         VF_UNROLL for (int k = 0; k < group; k++) {
           const vf_vec t11 = vf_vec_weigh(grad[k], weight[k]);
           const vf_vec t12 = self[k] - lane.origin1 - lane.offset1;
-          states[k].sum4 = vf_vec_weigh_add(t11, t12, states[k].sum4);
-          states[k].sum5 = vf_vec_weigh_add(grad_grad_self[k], t12, states[k].sum5);
-          states[k].sum6 = states[k].sum6 + vf_vec_weigh_add(vf_vec_weigh(grad_grad_weight[k],
-                                                                          grad[k]), t12,
-                                                             vf_vec_weigh(grad_grad_self[k], t11));
+          of_group.sum4 = vf_vec_weigh_add(t11, t12, of_group.sum4);
+          of_group.sum5 = vf_vec_weigh_add(grad_grad_self[k], t12, of_group.sum5);
+          of_group.sum6 = of_group.sum6 + vf_vec_weigh_add(vf_vec_weigh(grad_grad_weight[k],
+                                                                        grad[k]), t12,
+                                                           vf_vec_weigh(grad_grad_self[k], t11));
         }
+        VF_OWN(merge2)(&of_stretch, &of_group);
       }
-      VF_UNROLL for (int k = 1; k < group; k++) VF_OWN(merge2)(&states[0], &states[k]);
-      if (first > 0) {
-        VF_OWN(merge2)(&state, &states[0]);
-      } else {
-        state = states[0];
-      }
+      VF_OWN(merge2)(&state, &of_stretch);
     }
     for (int64_t column = grouped; column < columns; column += VF_WIDTH) {
       const int64_t at = vf_fit(column, columns);

@@ -63,30 +63,28 @@ VF_FORMULA_LOOP void VF_OWN(pass1_rows)(const vf_block *block) {
     state.sum1 = vf_vec_of(0);
     state.sum2 = vf_vec_of(0);
     for (int64_t first = 0; first < grouped; first += vf_stretch(group)) {
-      VF_OWN(state1) states[group];
-      VF_UNROLL for (int k = 0; k < group; k++) {
-        states[k].amax1 = vf_vec_lowest();
-        states[k].sum1 = vf_vec_of(0);
-        states[k].sum2 = vf_vec_of(0);
-      }
+      VF_OWN(state1) of_stretch;
+      of_stretch.amax1 = vf_vec_lowest();
+      of_stretch.sum1 = vf_vec_of(0);
+      of_stretch.sum2 = vf_vec_of(0);
       const int64_t stretch_end = vf_end_of_stretch(first, grouped, group);
       for (int64_t column = first; column < stretch_end; column += group * VF_WIDTH) {
+        VF_OWN(state1) of_group;
+        of_group.amax1 = vf_vec_lowest();
+        of_group.sum1 = vf_vec_of(0);
+        of_group.sum2 = vf_vec_of(0);
         vf_vec self[group];
         vf_vec grad[group];
         vf_load_vecs(self, group, self_port, row, column);
         vf_load_vecs(grad, group, grad_port, row, column);
         VF_UNROLL for (int k = 0; k < group; k++) {
-          states[k].amax1 = vf_vec_maximum(self[k], states[k].amax1);
-          states[k].sum1 = states[k].sum1 + -grad[k];
-          states[k].sum2 = states[k].sum2 + grad[k];
+          of_group.amax1 = vf_vec_maximum(self[k], of_group.amax1);
+          of_group.sum1 = of_group.sum1 + -grad[k];
+          of_group.sum2 = of_group.sum2 + grad[k];
         }
+        VF_OWN(merge1)(&of_stretch, &of_group);
       }
-      VF_UNROLL for (int k = 1; k < group; k++) VF_OWN(merge1)(&states[0], &states[k]);
-      if (first > 0) {
-        VF_OWN(merge1)(&state, &states[0]);
-      } else {
-        state = states[0];
-      }
+      VF_OWN(merge1)(&state, &of_stretch);
     }
     for (int64_t column = grouped; column < columns; column += VF_WIDTH) {
       const int64_t at = vf_fit(column, columns);

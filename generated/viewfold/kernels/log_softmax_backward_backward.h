@@ -76,30 +76,28 @@ VF_FORMULA_LOOP void VF_OWN(pass1_rows)(const vf_block *block) {
     state.sum1 = vf_vec_of(0);
     state.sum2 = vf_vec_of(0);
     for (int64_t first = 0; first < grouped; first += vf_stretch(group)) {
-      VF_OWN(state1) states[group];
-      VF_UNROLL for (int k = 0; k < group; k++) {
-        states[k].amax1 = vf_vec_lowest();
-        states[k].sum1 = vf_vec_of(0);
-        states[k].sum2 = vf_vec_of(0);
-      }
+      VF_OWN(state1) of_stretch;
+      of_stretch.amax1 = vf_vec_lowest();
+      of_stretch.sum1 = vf_vec_of(0);
+      of_stretch.sum2 = vf_vec_of(0);
       const int64_t stretch_end = vf_end_of_stretch(first, grouped, group);
       for (int64_t column = first; column < stretch_end; column += group * VF_WIDTH) {
+        VF_OWN(state1) of_group;
+        of_group.amax1 = vf_vec_lowest();
+        of_group.sum1 = vf_vec_of(0);
+        of_group.sum2 = vf_vec_of(0);
         vf_vec self[group];
         vf_vec grad[group];
         vf_load_vecs(self, group, self_port, row, column);
         vf_load_vecs(grad, group, grad_port, row, column);
         VF_UNROLL for (int k = 0; k < group; k++) {
-          states[k].amax1 = vf_vec_maximum(self[k], states[k].amax1);
-          states[k].sum1 = states[k].sum1 + -grad[k];
-          states[k].sum2 = states[k].sum2 + grad[k];
+          of_group.amax1 = vf_vec_maximum(self[k], of_group.amax1);
+          of_group.sum1 = of_group.sum1 + -grad[k];
+          of_group.sum2 = of_group.sum2 + grad[k];
         }
+        VF_OWN(merge1)(&of_stretch, &of_group);
       }
-      VF_UNROLL for (int k = 1; k < group; k++) VF_OWN(merge1)(&states[0], &states[k]);
-      if (first > 0) {
-        VF_OWN(merge1)(&state, &states[0]);
-      } else {
-        state = states[0];
-      }
+      VF_OWN(merge1)(&state, &of_stretch);
     }
     for (int64_t column = grouped; column < columns; column += VF_WIDTH) {
       const int64_t at = vf_fit(column, columns);
@@ -227,18 +225,24 @@ VF_FORMULA_LOOP void VF_OWN(pass2_rows)(const vf_block *block) {
     state.any2 = vf_mask_of(0);
     state.sum7 = vf_vec_of(0);
     for (int64_t first = 0; first < grouped; first += vf_stretch(group)) {
-      VF_OWN(state2) states[group];
-      VF_UNROLL for (int k = 0; k < group; k++) {
-        states[k].sum3 = vf_vec_of(0);
-        states[k].sum4 = vf_ivec_of(0);
-        states[k].sum5 = vf_vec_of(0);
-        states[k].any1 = vf_mask_of(0);
-        states[k].sum6 = vf_vec_of(0);
-        states[k].any2 = vf_mask_of(0);
-        states[k].sum7 = vf_vec_of(0);
-      }
+      VF_OWN(state2) of_stretch;
+      of_stretch.sum3 = vf_vec_of(0);
+      of_stretch.sum4 = vf_ivec_of(0);
+      of_stretch.sum5 = vf_vec_of(0);
+      of_stretch.any1 = vf_mask_of(0);
+      of_stretch.sum6 = vf_vec_of(0);
+      of_stretch.any2 = vf_mask_of(0);
+      of_stretch.sum7 = vf_vec_of(0);
       const int64_t stretch_end = vf_end_of_stretch(first, grouped, group);
       for (int64_t column = first; column < stretch_end; column += group * VF_WIDTH) {
+        VF_OWN(state2) of_group;
+        of_group.sum3 = vf_vec_of(0);
+        of_group.sum4 = vf_ivec_of(0);
+        of_group.sum5 = vf_vec_of(0);
+        of_group.any1 = vf_mask_of(0);
+        of_group.sum6 = vf_vec_of(0);
+        of_group.any2 = vf_mask_of(0);
+        of_group.sum7 = vf_vec_of(0);
         vf_vec self[group];
         vf_vec grad_grad_self[group];
         vf_vec decay1[group];
@@ -249,22 +253,18 @@ VF_FORMULA_LOOP void VF_OWN(pass2_rows)(const vf_block *block) {
           decay1[k] = vf_vec_exp_nonpositive(shifted);
           const vf_mask t7 = self[k] == lane.amax1;
           const vf_mask t8 = t7 == 0;
-          states[k].sum3 = states[k].sum3 + decay1[k];
-          states[k].sum4 = vf_ivec_add(states[k].sum4, vf_ivec_from_mask(t7));
-          states[k].sum5 = states[k].sum5 + vf_vec_select(t8, grad_grad_self[k], vf_vec_of(0));
-          states[k].any1 = states[k].any1 | t8;
-          states[k].sum6 = states[k].sum6 + vf_vec_select(t7, grad_grad_self[k], vf_vec_of(0));
-          states[k].any2 = states[k].any2 | t7;
-          states[k].sum7 = vf_vec_weigh_add(grad_grad_self[k], decay1[k], states[k].sum7);
+          of_group.sum3 = of_group.sum3 + decay1[k];
+          of_group.sum4 = vf_ivec_add(of_group.sum4, vf_ivec_from_mask(t7));
+          of_group.sum5 = of_group.sum5 + vf_vec_select(t8, grad_grad_self[k], vf_vec_of(0));
+          of_group.any1 = of_group.any1 | t8;
+          of_group.sum6 = of_group.sum6 + vf_vec_select(t7, grad_grad_self[k], vf_vec_of(0));
+          of_group.any2 = of_group.any2 | t7;
+          of_group.sum7 = vf_vec_weigh_add(grad_grad_self[k], decay1[k], of_group.sum7);
         }
         if (keeps) vf_store_kept_vecs(decay1_port, row, column, decay1, group);
+        VF_OWN(merge2)(&of_stretch, &of_group);
       }
-      VF_UNROLL for (int k = 1; k < group; k++) VF_OWN(merge2)(&states[0], &states[k]);
-      if (first > 0) {
-        VF_OWN(merge2)(&state, &states[0]);
-      } else {
-        state = states[0];
-      }
+      VF_OWN(merge2)(&state, &of_stretch);
     }
     for (int64_t column = grouped; column < columns; column += VF_WIDTH) {
       const int64_t at = vf_fit(column, columns);

@@ -98,6 +98,7 @@ VF_FORMULA_LOOP void VF_OWN(along)(vf_nest *nest) {
                     const int64_t j = j_tile + u * VF_WIDTH;
                     vf_vec other;
                     if (i_tile == i_block) {
+                      vf_prefetch(other_items, lane * other_lane + (k + 16) * other_k + j);
                       other = vf_get_vec(other_items, lane * other_lane + k * other_k + j, 1,
                                          VF_WIDTH);
                       if (i_end - i_block > vf_group(4)) other_panel[steps * 2 + u] = other;
@@ -135,6 +136,7 @@ VF_FORMULA_LOOP void VF_OWN(along)(vf_nest *nest) {
                 for (int64_t k = 0; k < n_k; k++) {
                   vf_vec other;
                   if (i_tile == i_block) {
+                    vf_prefetch(other_items, lane * other_lane + (k + 16) * other_k + j);
                     other = vf_get_vec(other_items, lane * other_lane + k * other_k + j, 1, count);
                     if (i_end - i_block > vf_group(4)) other_panel[steps * 2 + 0] = other;
                   } else {

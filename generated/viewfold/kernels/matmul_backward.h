@@ -272,6 +272,7 @@ VF_FORMULA_LOOP void VF_OWN(along)(vf_nest *nest) {
                         const int64_t j = j_tile + u * VF_WIDTH;
                         vf_vec grad;
                         if (k_tile == k_block) {
+                          vf_prefetch(grad_items, lane * grad_lane + (i + 16) * grad_i + j);
                           grad = vf_get_vec(grad_items, lane * grad_lane + i * grad_i + j, 1,
                                             VF_WIDTH);
                           if (k_end - k_block > vf_group(4)) grad_panel1[steps * 2 + u] = grad;
@@ -309,6 +310,7 @@ VF_FORMULA_LOOP void VF_OWN(along)(vf_nest *nest) {
                     for (int64_t i = 0; i < n_i; i++) {
                       vf_vec grad;
                       if (k_tile == k_block) {
+                        vf_prefetch(grad_items, lane * grad_lane + (i + 16) * grad_i + j);
                         grad = vf_get_vec(grad_items, lane * grad_lane + i * grad_i + j, 1, count);
                         if (k_end - k_block > vf_group(4)) grad_panel1[steps * 2 + 0] = grad;
                       } else {

@@ -55,15 +55,18 @@ VF_FORMULA_LOOP void VF_OWN(pass1_rows)(const vf_block *block) {
     state.sum3 = vf_vec_of(0);
     state.sum4 = vf_vec_of(0);
     for (int64_t first = 0; first < grouped; first += vf_stretch(group)) {
-      VF_OWN(state1) states[group];
-      VF_UNROLL for (int k = 0; k < group; k++) {
-        states[k].sum1 = vf_vec_of(0);
-        states[k].sum2 = vf_vec_of(0);
-        states[k].sum3 = vf_vec_of(0);
-        states[k].sum4 = vf_vec_of(0);
-      }
+      VF_OWN(state1) of_stretch;
+      of_stretch.sum1 = vf_vec_of(0);
+      of_stretch.sum2 = vf_vec_of(0);
+      of_stretch.sum3 = vf_vec_of(0);
+      of_stretch.sum4 = vf_vec_of(0);
       const int64_t stretch_end = vf_end_of_stretch(first, grouped, group);
       for (int64_t column = first; column < stretch_end; column += group * VF_WIDTH) {
+        VF_OWN(state1) of_group;
+        of_group.sum1 = vf_vec_of(0);
+        of_group.sum2 = vf_vec_of(0);
+        of_group.sum3 = vf_vec_of(0);
+        of_group.sum4 = vf_vec_of(0);
         vf_vec self[group];
         vf_vec grad_grad_self[group];
         vf_vec grad_grad_weight[group];
@@ -76,20 +79,16 @@ VF_FORMULA_LOOP void VF_OWN(pass1_rows)(const vf_block *block) {
         vf_load_vecs(weight, group, weight_port, row, column);
         VF_UNROLL for (int k = 0; k < group; k++) {
           const vf_vec t5 = vf_vec_weigh(grad[k], weight[k]);
-          states[k].sum1 = vf_vec_fma(self[k], self[k], states[k].sum1);
-          states[k].sum2 = vf_vec_weigh_add(t5, self[k], states[k].sum2);
-          states[k].sum3 = vf_vec_weigh_add(grad_grad_self[k], self[k], states[k].sum3);
-          states[k].sum4 = states[k].sum4 + vf_vec_weigh_add(vf_vec_weigh(grad_grad_weight[k],
-                                                                          grad[k]), self[k],
-                                                             vf_vec_weigh(grad_grad_self[k], t5));
+          of_group.sum1 = vf_vec_fma(self[k], self[k], of_group.sum1);
+          of_group.sum2 = vf_vec_weigh_add(t5, self[k], of_group.sum2);
+          of_group.sum3 = vf_vec_weigh_add(grad_grad_self[k], self[k], of_group.sum3);
+          of_group.sum4 = of_group.sum4 + vf_vec_weigh_add(vf_vec_weigh(grad_grad_weight[k],
+                                                                        grad[k]), self[k],
+                                                           vf_vec_weigh(grad_grad_self[k], t5));
         }
+        VF_OWN(merge1)(&of_stretch, &of_group);
       }
-      VF_UNROLL for (int k = 1; k < group; k++) VF_OWN(merge1)(&states[0], &states[k]);
-      if (first > 0) {
-        VF_OWN(merge1)(&state, &states[0]);
-      } else {
-        state = states[0];
-      }
+      VF_OWN(merge1)(&state, &of_stretch);
     }
     for (int64_t column = grouped; column < columns; column += VF_WIDTH) {
       const int64_t at = vf_fit(column, columns);

@@ -173,13 +173,14 @@ VF_FORMULA_LOOP void VF_OWN(pass2_rows)(const vf_block *block) {
     state.sum1 = vf_vec_of(0);
     state.sum2 = vf_vec_of(0);
     for (int64_t first = 0; first < grouped; first += vf_stretch(group)) {
-      VF_OWN(state2) states[group];
-      VF_UNROLL for (int k = 0; k < group; k++) {
-        states[k].sum1 = vf_vec_of(0);
-        states[k].sum2 = vf_vec_of(0);
-      }
+      VF_OWN(state2) of_stretch;
+      of_stretch.sum1 = vf_vec_of(0);
+      of_stretch.sum2 = vf_vec_of(0);
       const int64_t stretch_end = vf_end_of_stretch(first, grouped, group);
       for (int64_t column = first; column < stretch_end; column += group * VF_WIDTH) {
+        VF_OWN(state2) of_group;
+        of_group.sum1 = vf_vec_of(0);
+        of_group.sum2 = vf_vec_of(0);
         vf_vec self[group];
         vf_vec grad[group];
         vf_vec weight[group];
@@ -187,17 +188,13 @@ VF_FORMULA_LOOP void VF_OWN(pass2_rows)(const vf_block *block) {
         vf_load_vecs(grad, group, grad_port, row, column);
         VF_UNROLL for (int k = 0; k < group; k++) {
           weight[k] = vf_vec_exp_nonpositive(self[k] - lane.amax1);
-          states[k].sum1 = states[k].sum1 + weight[k];
-          states[k].sum2 = vf_vec_weigh_add(grad[k], weight[k], states[k].sum2);
+          of_group.sum1 = of_group.sum1 + weight[k];
+          of_group.sum2 = vf_vec_weigh_add(grad[k], weight[k], of_group.sum2);
         }
         if (keeps) vf_store_kept_vecs(weight_port, row, column, weight, group);
+        VF_OWN(merge2)(&of_stretch, &of_group);
       }
-      VF_UNROLL for (int k = 1; k < group; k++) VF_OWN(merge2)(&states[0], &states[k]);
-      if (first > 0) {
-        VF_OWN(merge2)(&state, &states[0]);
-      } else {
-        state = states[0];
-      }
+      VF_OWN(merge2)(&state, &of_stretch);
     }
     for (int64_t column = grouped; column < columns; column += VF_WIDTH) {
       const int64_t at = vf_fit(column, columns);

@@ -205,16 +205,20 @@ VF_FORMULA_LOOP void VF_OWN(pass2_rows)(const vf_block *block) {
     state.sum4 = vf_vec_of(0);
     state.sum5 = vf_ivec_of(0);
     for (int64_t first = 0; first < grouped; first += vf_stretch(group)) {
-      VF_OWN(state2) states[group];
-      VF_UNROLL for (int k = 0; k < group; k++) {
-        states[k].sum1 = vf_vec_of(0);
-        states[k].sum2 = vf_vec_of(0);
-        states[k].sum3 = vf_vec_of(0);
-        states[k].sum4 = vf_vec_of(0);
-        states[k].sum5 = vf_ivec_of(0);
-      }
+      VF_OWN(state2) of_stretch;
+      of_stretch.sum1 = vf_vec_of(0);
+      of_stretch.sum2 = vf_vec_of(0);
+      of_stretch.sum3 = vf_vec_of(0);
+      of_stretch.sum4 = vf_vec_of(0);
+      of_stretch.sum5 = vf_ivec_of(0);
       const int64_t stretch_end = vf_end_of_stretch(first, grouped, group);
       for (int64_t column = first; column < stretch_end; column += group * VF_WIDTH) {
+        VF_OWN(state2) of_group;
+        of_group.sum1 = vf_vec_of(0);
+        of_group.sum2 = vf_vec_of(0);
+        of_group.sum3 = vf_vec_of(0);
+        of_group.sum4 = vf_vec_of(0);
+        of_group.sum5 = vf_ivec_of(0);
         vf_vec self[group];
         vf_vec grad_grad_self[group];
         vf_vec grad[group];
@@ -224,20 +228,16 @@ VF_FORMULA_LOOP void VF_OWN(pass2_rows)(const vf_block *block) {
         vf_load_vecs(grad, group, grad_port, row, column);
         VF_UNROLL for (int k = 0; k < group; k++) {
           weight[k] = vf_vec_exp_nonpositive(self[k] - lane.amax1);
-          states[k].sum1 = states[k].sum1 + weight[k];
-          states[k].sum2 = vf_vec_fma(grad[k], weight[k], states[k].sum2);
-          states[k].sum3 = states[k].sum3 + vf_vec_weigh(grad_grad_self[k], weight[k]);
-          states[k].sum4 = vf_vec_weigh_add(grad[k], weight[k], states[k].sum4);
-          states[k].sum5 = vf_ivec_add(states[k].sum5, vf_ivec_from_mask(self[k] == lane.amax1));
+          of_group.sum1 = of_group.sum1 + weight[k];
+          of_group.sum2 = vf_vec_fma(grad[k], weight[k], of_group.sum2);
+          of_group.sum3 = of_group.sum3 + vf_vec_weigh(grad_grad_self[k], weight[k]);
+          of_group.sum4 = vf_vec_weigh_add(grad[k], weight[k], of_group.sum4);
+          of_group.sum5 = vf_ivec_add(of_group.sum5, vf_ivec_from_mask(self[k] == lane.amax1));
         }
         if (keeps) vf_store_kept_vecs(weight_port, row, column, weight, group);
+        VF_OWN(merge2)(&of_stretch, &of_group);
       }
-      VF_UNROLL for (int k = 1; k < group; k++) VF_OWN(merge2)(&states[0], &states[k]);
-      if (first > 0) {
-        VF_OWN(merge2)(&state, &states[0]);
-      } else {
-        state = states[0];
-      }
+      VF_OWN(merge2)(&state, &of_stretch);
     }
     for (int64_t column = grouped; column < columns; column += VF_WIDTH) {
       const int64_t at = vf_fit(column, columns);
@@ -395,13 +395,14 @@ VF_FORMULA_LOOP void VF_OWN(pass3_rows)(const vf_block *block) {
     state.sum6 = vf_vec_of(0);
     state.sum7 = vf_vec_of(0);
     for (int64_t first = 0; first < grouped; first += vf_stretch(group)) {
-      VF_OWN(state3) states[group];
-      VF_UNROLL for (int k = 0; k < group; k++) {
-        states[k].sum6 = vf_vec_of(0);
-        states[k].sum7 = vf_vec_of(0);
-      }
+      VF_OWN(state3) of_stretch;
+      of_stretch.sum6 = vf_vec_of(0);
+      of_stretch.sum7 = vf_vec_of(0);
       const int64_t stretch_end = vf_end_of_stretch(first, grouped, group);
       for (int64_t column = first; column < stretch_end; column += group * VF_WIDTH) {
+        VF_OWN(state3) of_group;
+        of_group.sum6 = vf_vec_of(0);
+        of_group.sum7 = vf_vec_of(0);
         vf_vec grad_grad_self[group];
         vf_vec grad[group];
         vf_load_vecs(grad_grad_self, group, grad_grad_self_port, row, column);
@@ -418,18 +419,14 @@ VF_FORMULA_LOOP void VF_OWN(pass3_rows)(const vf_block *block) {
         }
         VF_UNROLL for (int k = 0; k < group; k++) {
           const vf_vec t9 = grad[k] - lane.t1;
-          states[k].sum6 = vf_vec_weigh_add(vf_vec_weigh(grad_grad_self[k], t9), weight[k],
-                                            states[k].sum6);
-          states[k].sum7 = vf_vec_weigh_add(vf_vec_weigh(grad_grad_self[k], weight[k]), t9,
-                                            states[k].sum7);
+          of_group.sum6 = vf_vec_weigh_add(vf_vec_weigh(grad_grad_self[k], t9), weight[k],
+                                           of_group.sum6);
+          of_group.sum7 = vf_vec_weigh_add(vf_vec_weigh(grad_grad_self[k], weight[k]), t9,
+                                           of_group.sum7);
         }
+        VF_OWN(merge3)(&of_stretch, &of_group);
       }
-      VF_UNROLL for (int k = 1; k < group; k++) VF_OWN(merge3)(&states[0], &states[k]);
-      if (first > 0) {
-        VF_OWN(merge3)(&state, &states[0]);
-      } else {
-        state = states[0];
-      }
+      VF_OWN(merge3)(&state, &of_stretch);
     }
     for (int64_t column = grouped; column < columns; column += VF_WIDTH) {
       const int64_t at = vf_fit(column, columns);

@@ -62,9 +62,10 @@ VF_FORMULA_LOOP void VF_OWN(pass1_rows)(const vf_block *block) {
           const vf_vec t3 = vf_vec_of(seen) + vf_vec_of(1);
           const vf_vec shifted = self[k] - states[k].origin1;
           const vf_vec deviation = shifted - states[k].offset1;
-          const vf_vec t4 = vf_vec_fma(deviation, vf_vec_of(1) / t3, states[k].offset1);
-          states[k].offset1 = t4;
-          states[k].squares1 = vf_vec_fma(deviation, shifted - t4, states[k].squares1);
+          const vf_vec t4 = vf_vec_of(1) / t3;
+          states[k].offset1 = vf_vec_fma(deviation, t4, states[k].offset1);
+          states[k].squares1 = vf_vec_fma(deviation, vf_vec_fma(deviation, -t4, deviation),
+                                          states[k].squares1);
           states[k].tally1 = t3;
         }
         seen = seen + 1;
@@ -83,9 +84,9 @@ VF_FORMULA_LOOP void VF_OWN(pass1_rows)(const vf_block *block) {
       const vf_vec t3 = vf_vec_of(vf_vector_at(column)) + vf_vec_of(1);
       const vf_vec shifted = self - state.origin1;
       const vf_vec deviation = shifted - state.offset1;
-      const vf_vec t4 = vf_vec_fma(deviation, vf_vec_of(1) / t3, state.offset1);
-      state.offset1 = t4;
-      state.squares1 = vf_vec_fma(deviation, shifted - t4, state.squares1);
+      const vf_vec t4 = vf_vec_of(1) / t3;
+      state.offset1 = vf_vec_fma(deviation, t4, state.offset1);
+      state.squares1 = vf_vec_fma(deviation, vf_vec_fma(deviation, -t4, deviation), state.squares1);
       state.tally1 = t3;
       if (at < column) vf_restore_slots(&state, &before, sizeof state, column - at);
     }
@@ -122,9 +123,10 @@ VF_FORMULA_LOOP void VF_OWN(pass1_columns)(const vf_block *block) {
         const vf_vec t3 = vf_vec_of(block->seen + row) + vf_vec_of(1);
         const vf_vec shifted = self[k] - states[k].origin1;
         const vf_vec deviation = shifted - states[k].offset1;
-        const vf_vec t4 = vf_vec_fma(deviation, vf_vec_of(1) / t3, states[k].offset1);
-        states[k].offset1 = t4;
-        states[k].squares1 = vf_vec_fma(deviation, shifted - t4, states[k].squares1);
+        const vf_vec t4 = vf_vec_of(1) / t3;
+        states[k].offset1 = vf_vec_fma(deviation, t4, states[k].offset1);
+        states[k].squares1 = vf_vec_fma(deviation, vf_vec_fma(deviation, -t4, deviation),
+                                        states[k].squares1);
         states[k].tally1 = t3;
       }
     }
@@ -148,9 +150,9 @@ VF_FORMULA_LOOP void VF_OWN(pass1_columns)(const vf_block *block) {
       const vf_vec t3 = vf_vec_of(block->seen + row) + vf_vec_of(1);
       const vf_vec shifted = self - state.origin1;
       const vf_vec deviation = shifted - state.offset1;
-      const vf_vec t4 = vf_vec_fma(deviation, vf_vec_of(1) / t3, state.offset1);
-      state.offset1 = t4;
-      state.squares1 = vf_vec_fma(deviation, shifted - t4, state.squares1);
+      const vf_vec t4 = vf_vec_of(1) / t3;
+      state.offset1 = vf_vec_fma(deviation, t4, state.offset1);
+      state.squares1 = vf_vec_fma(deviation, vf_vec_fma(deviation, -t4, deviation), state.squares1);
       state.tally1 = t3;
     }
     saved[vector] = state;

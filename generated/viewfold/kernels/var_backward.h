@@ -75,9 +75,10 @@ VF_FORMULA_LOOP void VF_OWN(pass1_rows)(const vf_block *block) {
           const vf_vec t4 = vf_vec_of(seen) + vf_vec_of(1);
           const vf_vec shifted = self[k] - states[k].origin1;
           const vf_vec deviation = shifted - states[k].offset1;
-          const vf_vec t5 = vf_vec_fma(deviation, vf_vec_of(1) / t4, states[k].offset1);
-          states[k].offset1 = t5;
-          states[k].squares1 = vf_vec_fma(deviation, shifted - t5, states[k].squares1);
+          const vf_vec t5 = vf_vec_of(1) / t4;
+          states[k].offset1 = vf_vec_fma(deviation, t5, states[k].offset1);
+          states[k].squares1 = vf_vec_fma(deviation, vf_vec_fma(deviation, -t5, deviation),
+                                          states[k].squares1);
           states[k].tally1 = t4;
         }
         seen = seen + 1;
@@ -96,9 +97,9 @@ VF_FORMULA_LOOP void VF_OWN(pass1_rows)(const vf_block *block) {
       const vf_vec t4 = vf_vec_of(vf_vector_at(column)) + vf_vec_of(1);
       const vf_vec shifted = self - state.origin1;
       const vf_vec deviation = shifted - state.offset1;
-      const vf_vec t5 = vf_vec_fma(deviation, vf_vec_of(1) / t4, state.offset1);
-      state.offset1 = t5;
-      state.squares1 = vf_vec_fma(deviation, shifted - t5, state.squares1);
+      const vf_vec t5 = vf_vec_of(1) / t4;
+      state.offset1 = vf_vec_fma(deviation, t5, state.offset1);
+      state.squares1 = vf_vec_fma(deviation, vf_vec_fma(deviation, -t5, deviation), state.squares1);
       state.tally1 = t4;
       if (at < column) vf_restore_slots(&state, &before, sizeof state, column - at);
     }
@@ -135,9 +136,10 @@ VF_FORMULA_LOOP void VF_OWN(pass1_columns)(const vf_block *block) {
         const vf_vec t4 = vf_vec_of(block->seen + row) + vf_vec_of(1);
         const vf_vec shifted = self[k] - states[k].origin1;
         const vf_vec deviation = shifted - states[k].offset1;
-        const vf_vec t5 = vf_vec_fma(deviation, vf_vec_of(1) / t4, states[k].offset1);
-        states[k].offset1 = t5;
-        states[k].squares1 = vf_vec_fma(deviation, shifted - t5, states[k].squares1);
+        const vf_vec t5 = vf_vec_of(1) / t4;
+        states[k].offset1 = vf_vec_fma(deviation, t5, states[k].offset1);
+        states[k].squares1 = vf_vec_fma(deviation, vf_vec_fma(deviation, -t5, deviation),
+                                        states[k].squares1);
         states[k].tally1 = t4;
       }
     }
@@ -161,9 +163,9 @@ VF_FORMULA_LOOP void VF_OWN(pass1_columns)(const vf_block *block) {
       const vf_vec t4 = vf_vec_of(block->seen + row) + vf_vec_of(1);
       const vf_vec shifted = self - state.origin1;
       const vf_vec deviation = shifted - state.offset1;
-      const vf_vec t5 = vf_vec_fma(deviation, vf_vec_of(1) / t4, state.offset1);
-      state.offset1 = t5;
-      state.squares1 = vf_vec_fma(deviation, shifted - t5, state.squares1);
+      const vf_vec t5 = vf_vec_of(1) / t4;
+      state.offset1 = vf_vec_fma(deviation, t5, state.offset1);
+      state.squares1 = vf_vec_fma(deviation, vf_vec_fma(deviation, -t5, deviation), state.squares1);
       state.tally1 = t4;
     }
     saved[vector] = state;

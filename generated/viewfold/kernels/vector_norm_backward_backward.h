@@ -128,14 +128,16 @@ VF_FORMULA_LOOP void VF_OWN(pass1_rows)(const vf_block *block) {
     state.amax1 = vf_vec_lowest();
     state.amin1 = vf_vec_highest();
     for (int64_t first = 0; first < grouped; first += vf_stretch(group)) {
-      VF_OWN(state1) states[group];
-      VF_UNROLL for (int k = 0; k < group; k++) {
-        states[k].total = vf_vec_of(0);
-        states[k].amax1 = vf_vec_lowest();
-        states[k].amin1 = vf_vec_highest();
-      }
+      VF_OWN(state1) of_stretch;
+      of_stretch.total = vf_vec_of(0);
+      of_stretch.amax1 = vf_vec_lowest();
+      of_stretch.amin1 = vf_vec_highest();
       const int64_t stretch_end = vf_end_of_stretch(first, grouped, group);
       for (int64_t column = first; column < stretch_end; column += group * VF_WIDTH) {
+        VF_OWN(state1) of_group;
+        of_group.total = vf_vec_of(0);
+        of_group.amax1 = vf_vec_lowest();
+        of_group.amin1 = vf_vec_highest();
         vf_vec self[group];
         vf_load_vecs(self, group, self_port, row, column);
         VF_UNROLL for (int k = 0; k < group; k++) {
@@ -144,17 +146,13 @@ VF_FORMULA_LOOP void VF_OWN(pass1_rows)(const vf_block *block) {
                                                                                              vf_vec_of(1),
                                                                                              vf_vec_of(0)) : size));
           const vf_vec power = vf_vec_select(size == vf_vec_of(0), pow4, vf_vec_pow(size, ord));
-          states[k].total = states[k].total + (is_power_scalar ? power : plain);
-          states[k].amax1 = vf_vec_maximum(size, states[k].amax1);
-          states[k].amin1 = vf_vec_minimum(size, states[k].amin1);
+          of_group.total = of_group.total + (is_power_scalar ? power : plain);
+          of_group.amax1 = vf_vec_maximum(size, of_group.amax1);
+          of_group.amin1 = vf_vec_minimum(size, of_group.amin1);
         }
+        VF_OWN(merge1)(&of_stretch, &of_group);
       }
-      VF_UNROLL for (int k = 1; k < group; k++) VF_OWN(merge1)(&states[0], &states[k]);
-      if (first > 0) {
-        VF_OWN(merge1)(&state, &states[0]);
-      } else {
-        state = states[0];
-      }
+      VF_OWN(merge1)(&state, &of_stretch);
     }
     for (int64_t column = grouped; column < columns; column += VF_WIDTH) {
       const int64_t at = vf_fit(column, columns);
