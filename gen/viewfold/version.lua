@@ -1,2 +1,2 @@
 -- The one place that states the release. configure.ac reads it from here.
-return "1.1.0"
+return "2.0.0"

@@ -93,7 +93,7 @@ typedef enum vf_casting {
   VF_CAST_UNSAFE = 4
 } vf_casting;
 
-/* The release of the library, such as "1.1.0". */
+/* The release of the library, such as "2.0.0". */
 VF_API const char *vf_version(void);
 
 /* The message of this thread's last failure. It lasts until the thread's next failure. */
