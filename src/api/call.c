@@ -46,7 +46,8 @@ static vf_status check_unwanted(const vf_op *op, unsigned unwanted, const char *
   const int count = op->info.result_count;
   if (!unwanted || (op->gradient_of && unwanted != (1U << count) - 1)) return VF_OK;
   if (op->gradient_of && count > 1)
-    return vf_error(VF_ERR_ARGUMENT, "the %s for each gradient is NULL, but one must be wanted", what);
+    return vf_error(VF_ERR_ARGUMENT, "the %s for each gradient is NULL, but one must be wanted",
+                    what);
   int first = 0;
   while (!(unwanted >> first & 1)) first++;
   return vf_error(VF_ERR_ARGUMENT, "the %s for %s is NULL", what,

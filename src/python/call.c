@@ -256,7 +256,8 @@ PyObject *vfpy_call(const char *name, const vfpy_overload *overloads, int count,
   call c;
   vfpy_open(&c.scope, name);
   PyObject *result = count == 1 ? call_the_only(&c, overloads, arguments)
-                     : choose(&c, overloads, count, arguments) ? run(&c) : NULL;
+                     : choose(&c, overloads, count, arguments) ? run(&c)
+                                                               : NULL;
   if (!result && overloads->dialect->restate_error) overloads->dialect->restate_error();
   return vfpy_close(&c.scope, result);
 }

@@ -43,7 +43,7 @@ typedef struct vfpy_overload {
   vfpy_places tensors;       /* those that take a tensor */
   vfpy_places required;      /* those without a default */
   PyTypeObject *result_type; /* the named tuple of an op with several results */
-  vfpy_last_call *last; /* see repeat.h; NULL if its calls are never repeated */
+  vfpy_last_call *last;      /* see repeat.h; NULL if its calls are never repeated */
   const char *names[VFPY_MAX_PLACES];
   const vf_param_info *params[VFPY_MAX_PLACES]; /* NULL for self and `out` */
 } vfpy_overload;

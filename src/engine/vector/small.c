@@ -116,7 +116,8 @@ static bool connect_operand(vf_small_call *c, const vf_plan *plan, int s) {
 }
 
 /* Floats are never narrowed from a buffer here, as that would raise flags. */
-static bool connect_result(vf_small_call *c, const vf_result *result, const vf_tensor *tensor, int s) {
+static bool connect_result(vf_small_call *c, const vf_result *result, const vf_tensor *tensor,
+                           int s) {
   vf_axis_set axes;
   if (vf_is_absent(result) || tensor->dtype != result->dtype || !find_own_axes(&axes, tensor, 0))
     return false;
