@@ -49,8 +49,8 @@ op "cycle" (described {
   params = { "int start" },
   dim_offset = 1,
   reduce = false,
-  returns = { "int64 result" },
-  formula = "(index + start) % 2^4 + (index & 2^1)",
+  returns = { "int64 result", "int8 ends" },
+  formula = "result = (index + start) % 2^4 + (index & 2^1)  ends = where(self > 0, 2^7, -2^8)",
 })
 
 op "find" (described {

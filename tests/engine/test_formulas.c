@@ -182,12 +182,13 @@ static void results_of_bytes_saturate_as_a_cast_does(void **state) {
   }
 }
 
-static void a_power_of_whole_constants_is_exact(void **state) {
+static void a_power_of_constants_is_exact_only_for_integer_operators(void **state) {
   (void)state;
-  vf_tensor *x = counting(VF_FLOAT32, VF_INTS(3)), *y;
-  assert_ok(fx_cycle(&y, x, 1 << 24, VF_ALL_AXES));
+  vf_tensor *x = counting(VF_FLOAT32, VF_INTS(3)), *y, *ends;
+  assert_ok(fx_cycle(&y, &ends, x, 1 << 24, VF_ALL_AXES));
   assert_values(y, 0, 1, 4);
-  release_all(x, y);
+  assert_values(ends, -128, 127, 127);
+  release_all(x, y, ends);
 }
 
 static void integers_stay_exact_past_24_bits(void **state) {
@@ -338,7 +339,7 @@ int main(void) {
       cmocka_unit_test(the_allocation_of_many_totals_may_fail),
       cmocka_unit_test(a_result_per_lane_keeps_its_axes),
       cmocka_unit_test(results_of_bytes_saturate_as_a_cast_does),
-      cmocka_unit_test(a_power_of_whole_constants_is_exact),
+      cmocka_unit_test(a_power_of_constants_is_exact_only_for_integer_operators),
       cmocka_unit_test(integers_stay_exact_past_24_bits),
       cmocka_unit_test(an_empty_amax_is_refused_unless_it_is_allowed),
       cmocka_unit_test(an_absent_float_reads_as_nan),

@@ -168,7 +168,7 @@ end
 ---@return Node[]?
 local function as_integers(scope, syntax, name, arguments)
   local exact = tables.map(arguments, function(argument)
-    return results.exact_twin(scope.graph, argument)
+    return results.exact_twin(scope.graph, argument, true)
   end)
   if name == "bnot" and arguments[1].type == "mask" then
     return scope.complain(syntax.line, '"~" flips every bit of an integer: write "not"')

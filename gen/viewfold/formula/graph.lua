@@ -27,6 +27,7 @@ graph.BOTH_AXES = graph.LANE | graph.INDEX
 ---@field magnitude number? the largest that an operand's dtype holds
 ---@field name string? what the formula calls it
 ---@field line integer where the formula first computes it
+---@field exact_power integer? of a power of whole constants
 ---@field scalar boolean it is made of parameters and constants alone, and is computed in 64 bits
 ---@field fuses boolean? of a sum: its argument is a product that is added without rounding
 ---@field [integer] Node its arguments
@@ -252,7 +253,9 @@ local REWRITES = {}
 
 function REWRITES.neg(g, a)
   if is_literal(a) and a.value ~= 0 and a.value ~= math.mininteger then
-    return g:literal(-a.value, a.type)
+    local negated = g:literal(-a.value, a.type)
+    negated.exact_power = a.exact_power and -a.exact_power or negated.exact_power
+    return negated
   end
   return a.op == "neg" and a[1] or nil
 end
@@ -290,28 +293,33 @@ end
 
 local MOST_MULTIPLIED = 8
 
---- A power of integers stays one, so that it can be exact wherever its digits would be.
----@param base number
----@param power number
----@return number
-local function power_of_constants(base, power)
-  local rounded, exact = base ^ power, 1
+--- A power of constants is a number, which a kernel of integers computes itself. If they are
+--- integers, the node also notes its exact value.
+---@param g Graph
+---@param a Node
+---@param b Node
+---@return Node
+local function power_of_constants(g, a, b)
+  local rounded = a.value ^ b.value
+  local node = g.integers and g:node("pow", "number", g:as(a, "number"), g:as(b, "number"))
+    or g:literal(rounded)
+  local base, power = a.exact_power or a.value, b.exact_power or b.value
   local of_integers = math.type(base) == "integer" and math.type(power) == "integer"
-  if not of_integers or power < 0 or power > 63 or math.abs(rounded) >= 2 ^ 63 then
-    return rounded
+  if of_integers and power >= 0 and power < 64 and math.abs(rounded) < 2 ^ 63 then
+    node.exact_power = 1
+    for _ = 1, power do
+      node.exact_power = node.exact_power * base
+    end
   end
-  for _ = 1, power do
-    exact = exact * base
-  end
-  return exact
+  return node
 end
 
 -- The exponents that need no logarithm. As in PyTorch, a square root gives NaN for -inf.
 function REWRITES.pow(g, a, b)
   local power = is_literal(b) and b.value
   local whole = power and math.tointeger(power)
-  if power and is_literal(a) and not g.integers then
-    return g:literal(power_of_constants(a.value, power), "number")
+  if power and is_literal(a) and (not g.integers or power > MOST_MULTIPLIED) then
+    return power_of_constants(g, a, b)
   elseif whole == 1 then
     return g.integers and a.scalar and a or g:as(a, "number")
   elseif whole and whole > 1 and whole <= MOST_MULTIPLIED then

@@ -100,7 +100,7 @@ end
 ---@return Node?
 local function read_position(scope, syntax, evaluate)
   local value = evaluate(scope, syntax)
-  local exact = value and results.exact_twin(scope.graph, value)
+  local exact = value and results.exact_twin(scope.graph, value, true)
   if value and not exact then
     local advice = 'divide with "//", give the tensor an integer dtype, or write int(...)'
     return scope.complain(syntax.line, "a position must be an exact integer: %s", advice)

@@ -41,11 +41,15 @@ end
 --- A number as an exact integer, if it is made of nothing else.
 ---@param g Graph
 ---@param root Node
+---@param takes_powers boolean? a power of constants counts. In a result it does not, so that one
+--- such as 2^8 saturates, and does not wrap
 ---@return Node?
-function results.exact_twin(g, root)
+function results.exact_twin(g, root, takes_powers)
   local exact = {}
   for _, node in ipairs((graph.needed({ root }, integers.is_no_number))) do
-    exact[node] = node.type ~= "number" and node or redo_exactly(g, node, exact)
+    exact[node] = node.type ~= "number" and node
+      or takes_powers and node.exact_power and g:literal(node.exact_power)
+      or redo_exactly(g, node, exact)
     if exact[node] and #exact[node] > 0 then
       exact[node].name = exact[node].name or node.name
     end
