@@ -24,7 +24,12 @@ GENERATOR_INSTALL = install-nobase_pkgdataDATA
 PHONY_TARGETS += remove-installed-generator
 $(GENERATOR_INSTALL): remove-installed-generator
 remove-installed-generator:
-	for folder in gen/viewfold src templates; do rm -rf "$(DESTDIR)$(pkgdatadir)/$$folder"; done
+	@installed="$(DESTDIR)$(pkgdatadir)"; \
+	if test -e "$$installed/configure.ac"; then \
+	  echo "$$installed is a source tree, so install to another prefix." >&2; exit 1; \
+	elif test -n "$(pkgdatadir)" && test -f "$$installed/gen/main.lua"; then \
+	  rm -rf "$$installed/gen" "$$installed/src" "$$installed/templates"; \
+	fi
 
 packaging/viewfold: bin/viewfold Makefile
 	$(AM_V_GEN)sed "s|^generator=.*|generator='$(BIN_TO_DATA)/viewfold/gen'|" bin/viewfold >$@.tmp \

@@ -9,6 +9,12 @@ install_into "a prefix, m'oved"
 touch "$pkgdatadir/templates/c/stale.m4"
 succeeds "${MAKE:?}" -C "${top_builddir:?}" install-nobase_pkgdataDATA DESTDIR="$root"
 test ! -e "$pkgdatadir/templates/c/stale.m4" || fail "an old template stayed"
+touch "$pkgdatadir/configure.ac" "$pkgdatadir/src/own.c"
+if "$MAKE" -C "$top_builddir" install-nobase_pkgdataDATA DESTDIR="$root" >refusal 2>&1; then
+  fail "it installed into a source tree"
+fi
+grep -q 'is a source tree' refusal
+rm "$pkgdatadir/configure.ac" "$pkgdatadir/src/own.c"
 
 missing=$(cd "$top_srcdir" && find gen templates -name '*.lua' -o -name '*.m4' -o -path '*/new/*.in' |
   while read -r file; do test -f "$pkgdatadir/$file" || echo "$file"; done)
