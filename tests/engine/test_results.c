@@ -130,6 +130,8 @@ static void eight_results_fit_a_small_stack(void **state) {
 
 int main(void) {
   const struct CMUnitTest tests[] = {
+      /* It goes first, since QEMU cannot start a thread in the child of a process that has some. */
+      cmocka_unit_test(eight_results_fit_a_small_stack),
       cmocka_unit_test(eight_results_of_five_operands),
       cmocka_unit_test(eight_results_of_two_shapes),
       cmocka_unit_test(eight_gradients),
@@ -137,7 +139,6 @@ int main(void) {
       cmocka_unit_test(every_op_obeys_the_laws),
       cmocka_unit_test(gradients_agree_with_finite_differences),
       cmocka_unit_test(a_chain_of_backward_ops_can_be_followed),
-      cmocka_unit_test(eight_results_fit_a_small_stack),
   };
   return cmocka_run_group_tests(tests, NULL, NULL) != 0;
 }

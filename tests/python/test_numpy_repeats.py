@@ -23,7 +23,7 @@ class Repeats(TestCase):
         calls = [make_arguments(seed) for seed in range(CALLS)]
         repeated = [function(*arguments, **keywords) for arguments in calls]
         for arguments, actual in zip(calls, repeated, strict=True):
-            function(*[np.stack([a, a]) for a in arguments], **keywords)
+            function(*[a[None] for a in arguments], **keywords)
             expected = function(*arguments, **keywords)
             self.assertIs(type(actual), type(expected))
             self.assertEqual((actual.dtype, actual.shape), (expected.dtype, expected.shape))
@@ -43,7 +43,7 @@ class Repeats(TestCase):
     def test_each_operand_is_read_anew(self):
         for other in (4, 16), 16, (4, 1):
             self.assertRepeats(
-                vnp.subtract,
+                vnp.maximum,
                 lambda seed, o=other: [noise((4, 16), seed=seed), noise(o, seed=9 - seed)],
             )
 
