@@ -164,15 +164,19 @@ VF_INLINE int32_t vf_sum_of_dots(vf_dots x) {
   return sum;
 }
 
+/* In each piece of 16 bytes, slot i gets the sum of that piece of x[i], for four vectors. `mm` is
+ * the prefix of the instructions for their size. */
+#define VF_PAIRS(mm, bits, a, b) \
+  mm##_add_epi32(mm##_unpacklo_epi##bits(a, b), mm##_unpackhi_epi##bits(a, b))
+#define VF_SUMS_OF_PIECES(mm, type, x)                           \
+  VF_PAIRS(mm, 64, VF_PAIRS(mm, 32, (type)(x)[0], (type)(x)[1]), \
+           VF_PAIRS(mm, 32, (type)(x)[2], (type)(x)[3]))
+
 /* Slot i gets the sum of x[i]. */
 VF_INLINE vf_dots VF_VEC(transposed_sums)(const vf_dots *x) {
 #if VF_X86 && VF_ISA_BYTES > 16
-#define VF_PAIRS(bits, a, b)                                              \
-  _mm256_add_epi32(_mm256_unpacklo_epi##bits((__m256i)(a), (__m256i)(b)), \
-                   _mm256_unpackhi_epi##bits((__m256i)(a), (__m256i)(b)))
-  const __m256i low = VF_PAIRS(64, VF_PAIRS(32, x[0], x[1]), VF_PAIRS(32, x[2], x[3]));
-  const __m256i high = VF_PAIRS(64, VF_PAIRS(32, x[4], x[5]), VF_PAIRS(32, x[6], x[7]));
-#undef VF_PAIRS
+  const __m256i low = VF_SUMS_OF_PIECES(_mm256, __m256i, x);
+  const __m256i high = VF_SUMS_OF_PIECES(_mm256, __m256i, x + 4);
   return (vf_dots)_mm256_blend_epi32(low, high, 0xf0) +
          (vf_dots)_mm256_permute2x128_si256(low, high, 0x21);
 #elif defined(__aarch64__) && VF_ISA_BYTES == 16
@@ -186,6 +190,20 @@ VF_INLINE vf_dots VF_VEC(transposed_sums)(const vf_dots *x) {
 }
 
 /* The same for VF_WIDTH of them, which may be fewer or more than VF_DOTS. */
+#if VF_X86 && VF_ISA_BYTES == 64 && VF_NUMBER_BYTES == 4
+VF_INLINE vf_ivec vf_sums_of_dots(const vf_dots *x) {
+  __m512i pairs[8];
+  VF_UNROLL
+  for (int i = 0; i < 8; i++) {
+    const vf_dots *first = x + i / 4 * 8 + i % 4;
+    pairs[i] = _mm512_inserti64x4(_mm512_castsi256_si512((__m256i)first[0]), (__m256i)first[4], 1);
+  }
+  const __m512i low = VF_SUMS_OF_PIECES(_mm512, __m512i, pairs);
+  const __m512i high = VF_SUMS_OF_PIECES(_mm512, __m512i, pairs + 4);
+  return (vf_ivec)_mm512_shuffle_i32x4(low, high, _MM_SHUFFLE(2, 0, 2, 0)) +
+         (vf_ivec)_mm512_shuffle_i32x4(low, high, _MM_SHUFFLE(3, 1, 3, 1));
+}
+#else
 VF_INLINE vf_ivec vf_sums_of_dots(const vf_dots *x) {
   enum { groups = (VF_WIDTH + VF_DOTS - 1) / VF_DOTS };
   vf_dots sums[groups];
@@ -204,3 +222,7 @@ VF_INLINE vf_ivec vf_sums_of_dots(const vf_dots *x) {
 #undef VF_SUM
 #endif
 }
+#endif
+
+#undef VF_SUMS_OF_PIECES
+#undef VF_PAIRS
