@@ -135,14 +135,21 @@ VF_INLINE vf_ivec VF_VEC(within_a_byte)(vf_vec x, bool is_signed) {
 /* Stores `count` vectors: 1, 2 or 4. */
 VF_INLINE void VF_VEC(store_bytes)(uint8_t *items, const vf_vec *x, int count, bool is_signed) {
 #define VF_BYTE_AT(k) VF_VEC(within_a_byte)(x[(k) % count], is_signed)
-#if VF_ISA_BYTES == 32
-  /* Each pack works on the two halves of its vectors apart, which the last step puts in order. */
-  const __m256i a = _mm256_packs_epi32((__m256i)VF_BYTE_AT(0), (__m256i)VF_BYTE_AT(1));
-  const __m256i b = _mm256_packs_epi32((__m256i)VF_BYTE_AT(2), (__m256i)VF_BYTE_AT(3));
-  const __m256i packed = is_signed ? _mm256_packs_epi16(a, b) : _mm256_packus_epi16(a, b);
-  const __m256i stored =
-      _mm256_permutevar8x32_epi32(packed, _mm256_setr_epi32(0, 4, 1, 5, 2, 6, 3, 7));
+#if VF_ISA_BYTES > 16
+#if VF_ISA_BYTES == 64
+#define VF_PACK(name, a, b) ((vf_ivec)_mm512_##name((__m512i)(a), (__m512i)(b)))
+#else
+#define VF_PACK(name, a, b) ((vf_ivec)_mm256_##name((__m256i)(a), (__m256i)(b)))
+#endif
+  /* A pack works on each piece of 16 bytes apart, and the last step puts the pieces in order. */
+#define VF_PACKED_AT(unused, i) ((i) % (VF_WIDTH / 4) * 4 + (i) / (VF_WIDTH / 4))
+  const vf_ivec a = VF_PACK(packs_epi32, VF_BYTE_AT(0), VF_BYTE_AT(1));
+  const vf_ivec b = VF_PACK(packs_epi32, VF_BYTE_AT(2), VF_BYTE_AT(3));
+  const vf_ivec packed = is_signed ? VF_PACK(packs_epi16, a, b) : VF_PACK(packus_epi16, a, b);
+  const vf_ivec stored = VF_SHUFFLE(vf_ivec, packed, packed, VF_EACH_SLOT(VF_PACKED_AT, 0));
   memcpy(items, &stored, (size_t)count * VF_WIDTH);
+#undef VF_PACKED_AT
+#undef VF_PACK
 #else
   /* Narrowing in two steps keeps gcc from moving each slot by itself. */
   typedef uint8_t bytes __attribute__((vector_size(VF_WIDTH)));
