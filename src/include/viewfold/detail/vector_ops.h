@@ -50,9 +50,11 @@ VF_INLINE vf_vec vf_vec_from_ivec(vf_ivec integers) {
 }
 VF_INLINE vf_ivec vf_ivec_from_mask(vf_ivec mask) { return -mask; }
 
-/* gcc makes one AVX-512 blend of the sum, but two instructions of the same with `|`. */
+/* gcc makes one AVX-512 blend of this sum, but two instructions of the same with `|`. Comparing the
+ * mask changes no slot, and lets it do so where several selections share a mask. */
 VF_INLINE vf_ivec vf_ivec_select(vf_ivec mask, vf_ivec a, vf_ivec b) {
-  return (a & mask) + (b & ~mask);
+  const vf_ivec chosen = VF_ISA_BYTES == 64 ? mask < 0 : mask;
+  return (a & chosen) + (b & ~chosen);
 }
 
 VF_INLINE vf_vec vf_vec_select(vf_ivec mask, vf_vec a, vf_vec b) {
