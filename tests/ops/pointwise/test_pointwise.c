@@ -254,6 +254,27 @@ static void a_result_wraps_in_its_own_dtype_before_it_reaches_out(void **state) 
   release_all(x, out);
 }
 
+static void every_product_of_two_bytes_wraps(void **state) {
+  (void)state;
+  enum { PAIRS = 256 * 256 };
+  static uint8_t left[PAIRS], right[PAIRS], products[PAIRS], got[PAIRS];
+  for (int i = 0; i < PAIRS; i++) {
+    left[i] = (uint8_t)i;
+    right[i] = (uint8_t)(i + i / 256);
+    products[i] = (uint8_t)(left[i] * right[i]);
+  }
+  const vf_dtype dtypes[] = {VF_INT8, VF_UINT8};
+  for (int d = 0; d < COUNT_OF(dtypes); d++) {
+    vf_tensor *x = NULL, *y = NULL, *result = NULL;
+    assert_ok(vf_from_array(&x, dtypes[d], VF_INTS(PAIRS), left));
+    assert_ok(vf_from_array(&y, dtypes[d], VF_INTS(PAIRS), right));
+    assert_ok(vf_mul(&result, x, y));
+    assert_ok(vf_to_array(result, got, sizeof got));
+    assert_memory_equal(got, products, PAIRS);
+    release_all(x, y, result);
+  }
+}
+
 static void powers_at_the_edges(void **state) {
   (void)state;
   vf_tensor *base = tensor_of(VF_INT64, VF_INTS(6), -1, -1, 1, 0, 0, 2);
@@ -306,12 +327,13 @@ static void refusals_name_the_cause(void **state) {
 }
 
 int main(void) {
-  enum { FIXED = 7 };
+  enum { FIXED = 8 };
   struct CMUnitTest tests[FIXED + COUNT_OF(twins)] = {
       cmocka_unit_test(every_stock_pointwise_op_has_a_twin),
       cmocka_unit_test(a_plain_number_takes_the_dtype_if_its_kind_allows),
       cmocka_unit_test(out_may_overlap_the_operands),
       cmocka_unit_test(a_result_wraps_in_its_own_dtype_before_it_reaches_out),
+      cmocka_unit_test(every_product_of_two_bytes_wraps),
       cmocka_unit_test(powers_at_the_edges),
       cmocka_unit_test(the_usual_exponents_agree_with_libm),
       cmocka_unit_test(refusals_name_the_cause)};

@@ -12,6 +12,7 @@ VF_ALWAYS_INLINE int64_t vf_int_add(int64_t a, int64_t b) { return (int64_t)((ui
 VF_ALWAYS_INLINE int64_t vf_int_sub(int64_t a, int64_t b) { return (int64_t)((uint64_t)a - b); }
 VF_ALWAYS_INLINE int64_t vf_int_mul(int64_t a, int64_t b) { return (int64_t)((uint64_t)a * b); }
 VF_ALWAYS_INLINE int64_t vf_int_neg(int64_t a) { return vf_int_sub(0, a); }
+
 /* By a mask, since a branch on data, as in a recurrence, is often mispredicted. */
 VF_ALWAYS_INLINE int64_t vf_int_select(bool holds, int64_t a, int64_t b) {
   return b ^ ((a ^ b) & -(int64_t)holds);

@@ -76,16 +76,31 @@ VF_INLINE vf_vec vf_vec_select(vf_ivec mask, vf_vec a, vf_vec b) { return mask ?
 #endif
 VF_INLINE vf_ivec vf_ivec_add(vf_ivec a, vf_ivec b) { return (vf_ivec)(VF_BITS(a) + VF_BITS(b)); }
 VF_INLINE vf_ivec vf_ivec_sub(vf_ivec a, vf_ivec b) { return (vf_ivec)(VF_BITS(a) - VF_BITS(b)); }
-VF_INLINE vf_ivec vf_ivec_mul(vf_ivec a, vf_ivec b) { return (vf_ivec)(VF_BITS(a) * VF_BITS(b)); }
 VF_INLINE vf_ivec vf_ivec_neg(vf_ivec a) { return (vf_ivec)-VF_BITS(a); }
+
+VF_INLINE vf_ivec vf_ivec_mul(vf_ivec a, vf_ivec b) {
+#if VF_X86 && VF_NUMBER_BYTES == 1 && VF_WIDTH > 1
+  /* x86 has no product of bytes. Taking the even and the odd ones where they lie, as halves of
+   * 16-bit numbers, spares the shuffles with which a compiler would widen them. */
+  typedef uint16_t pairs __attribute__((vector_size(VF_ISA_BYTES)));
+  const pairs x = (pairs)a, y = (pairs)b;
+  return (vf_ivec)((x * y & 0x00ff) | (x >> 8) * (y & 0xff00));
+#else
+  return (vf_ivec)(VF_BITS(a) * VF_BITS(b));
+#endif
+}
 
 #if VF_IS_FLOAT
 #undef VF_BITS
 #define VF_BITS(x) (x)
+VF_INLINE vf_vec vf_vec_mul(vf_vec a, vf_vec b) { return a * b; }
+#else
+VF_INLINE vf_vec vf_vec_mul(vf_vec a, vf_vec b) {
+  return (vf_vec)vf_ivec_mul((vf_ivec)a, (vf_ivec)b);
+}
 #endif
 VF_INLINE vf_vec vf_vec_add(vf_vec a, vf_vec b) { return (vf_vec)(VF_BITS(a) + VF_BITS(b)); }
 VF_INLINE vf_vec vf_vec_sub(vf_vec a, vf_vec b) { return (vf_vec)(VF_BITS(a) - VF_BITS(b)); }
-VF_INLINE vf_vec vf_vec_mul(vf_vec a, vf_vec b) { return (vf_vec)(VF_BITS(a) * VF_BITS(b)); }
 VF_INLINE vf_vec vf_vec_neg(vf_vec a) { return (vf_vec)-VF_BITS(a); }
 #undef VF_BITS
 
