@@ -171,10 +171,10 @@ static void results_of_bytes_saturate_as_a_cast_does(void **state) {
       -128.9F, -129,     -0.9F,     0.9F, -1,    200.5F, -77.5F, 42,
   };
   static const int64_t lengths[] = {1, 8, 17, 67, 5003};
-  for (size_t l = 0; l < sizeof lengths / sizeof *lengths; l++) {
+  for (int l = 0; l < COUNT_OF(lengths); l++) {
     vf_tensor *x = counting(VF_FLOAT32, VF_INTS(lengths[l])), *low, *high;
     for (int64_t i = 0; i < lengths[l]; i++)
-      ((float *)vf_data(x))[i] = values[i % (int64_t)(sizeof values / sizeof *values)];
+      ((float *)vf_data(x))[i] = values[i % COUNT_OF(values)];
     assert_ok(fx_as_bytes(&low, &high, x));
     assert_is_cast(low, x);
     assert_is_cast(high, x);

@@ -122,6 +122,18 @@ local function spread_lane(kernel)
   return kernel.carried ~= nil and let("lane", "lane", spread)
 end
 
+--- The loop over the stretches of a row's whole groups. Each begins at `first`.
+---@param ... IRStatement|IRStatement[]|false
+---@return IRStatement
+local function each_stretch(...)
+  return loop("serial", "first", { 0, "grouped", runtime("stretch", "group") }, ...)
+end
+
+---@return IRStatement
+local function stretch_end()
+  return let("int", "stretch_end", runtime("end_of_stretch", "first", "grouped", "group"))
+end
+
 --- A group of fresh states absorbs each stretch of the row side by side, and then merges into the
 --- row's state. That is the lowest level of the engine's tree, without the cost of a call.
 ---@param kernel Kernel
@@ -131,14 +143,11 @@ local function absorb_stretches(kernel, fold)
   local own, merged = ir.item("states", k), ir.item("states", 0)
   local first = { at = { "row", "first" }, count = "group", state = own, lane = "lane" }
   first.index, first.seen = runtime("positions_on", "block", vectors.positions("first"), k), 0
-  return loop(
-    "serial",
-    "first",
-    { 0, "grouped", runtime("stretch", "group") },
+  return each_stretch(
     ir.buffer(visit.state(fold), "states", "group"),
     scoped(fold.start, first),
     variable("int", "seen", 0),
-    let("int", "stretch_end", runtime("end_of_stretch", "first", "grouped", "group")),
+    stretch_end(),
     row_groups(fold.step, "first", "stretch_end", "states"),
     loop("unrolled", "k", { 1, "group" }, visit.merge(kernel, fold, merged, own)),
     ir.when(
@@ -159,13 +168,10 @@ local function absorb_group_by_group(kernel, fold)
   local type = visit.state(fold)
   local group = in_row(column, "of_group")
   group.count, group.index = "group", runtime("positions_on", "block", "index", k)
-  return loop(
-    "serial",
-    "first",
-    { 0, "grouped", runtime("stretch", "group") },
+  return each_stretch(
     ir.buffer(type, "of_stretch"),
     scoped(fold.start, in_row("first", "of_stretch")),
-    let("int", "stretch_end", runtime("end_of_stretch", "first", "grouped", "group")),
+    stretch_end(),
     variable("ivec", "index", vectors.positions("first")),
     loop(
       "vector",
